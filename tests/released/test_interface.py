@@ -32,7 +32,7 @@ from edcpaper.workflow.problem import read_problem
 from edcpaper.workflow.study import Study
 
 NOTEBOOKS = Path(edcpaper.__file__).parents[1] / "notebooks"
-VERBS = ("reproduce", "scorecard", "notebooks", "decide")
+VERBS = ("reproduce", "scorecard", "notebooks", "report", "page", "decide", "evaluate")
 each_release = pytest.mark.parametrize(
     "record",
     [
@@ -131,6 +131,9 @@ def outputs(folder):
             "load_model": model,
         }.items():
             found[f"{name}: {label}"] = sorted(own_members(type(thing), *vars(thing)))
+    saved = Path(__file__).with_name("bbc4c9b")
+    evaluation = printed("evaluate", saved / "model.npz", saved / "cases.csv", "--json")
+    found["evaluate --json"] = sorted(pd.json_normalize(json.loads(evaluation)))
     found["compare"] = list(edcpaper.compare("synthetic_1", {"Mine": DummyClassifier()}, 1))
     found["core_hours"] = list(reproduction.core_hours())
     found["experiments"] = list(reproduction.plans())
