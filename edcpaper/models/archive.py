@@ -21,7 +21,7 @@ import numpy as np
 
 from edcpaper.data.files import replacing
 
-FORMAT = 3  # the newest that this release reads
+FORMAT = 4  # the newest that this release reads
 MAX_BYTES = 2**30
 DAMAGE = (AttributeError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
 

@@ -36,6 +36,7 @@ class NetworkEstimator(TableEstimator):
         kernel: KernelLike = "linear",
         activation: str = "relu",
         dropout: float = 0.2,
+        dropout_masks: int = 0,
         n_estimators: int = 5,
         ensemble: str = "addition",
         optimizer: str = "adam",
@@ -58,6 +59,7 @@ class NetworkEstimator(TableEstimator):
         self.kernel = kernel
         self.activation = activation
         self.dropout = dropout
+        self.dropout_masks = dropout_masks
         self.n_estimators = n_estimators
         self.ensemble = ensemble
         self.optimizer = optimizer
@@ -149,10 +151,15 @@ class NetworkEstimator(TableEstimator):
         - `kernel`, only for a reader's own kernel: its values on `kernels.GRID`.
 
         Format 1 is the same without the setting `sparsity` and the columns' `edges`.
+        Format 4 adds the setting `dropout_masks`, and is written only where that is in use.
         """
         meta, kernel = super().state().meta, get_kernel(self.recipe_.kernel)
         meta |= {"format": 2, "recipe": vars(self.recipe_) | {"kernel": kernel.name}}
         meta["settings"]["kernel"] = kernel.name
+        if self.dropout_masks or self.recipe_.dropout_masks:
+            meta["format"] = 4
+        else:
+            del meta["settings"]["dropout_masks"], meta["recipe"]["dropout_masks"]
         own = {"kernel": kernel.values} if isinstance(kernel, Tabulated) else {}
         return State(meta, {"weights": self.weights_, **own})
 

@@ -49,6 +49,10 @@ class BayesRiskClassifier(NetworkEstimator):
         The hidden units. The output is always a tanh.
     dropout : float
         The share of hidden units dropped in each training step.
+    dropout_masks : int
+        Validate and decide by the mean output over this many dropout masks, the same for every
+        row. 0 switches dropout off instead, which is that many times faster but biases a deep
+        network.
     n_estimators : int
         The networks of the ensemble, which differ in first weights, dropout and validation rows.
     ensemble : {"addition", "vote"}
@@ -126,6 +130,7 @@ class BayesRiskClassifier(NetworkEstimator):
         class_prior: float | None = None,
         activation: str = "relu",
         dropout: float = 0.2,
+        dropout_masks: int = 0,
         n_estimators: int = 5,
         ensemble: str = "addition",
         optimizer: str = "adam",
@@ -154,6 +159,7 @@ class BayesRiskClassifier(NetworkEstimator):
         self.class_prior = class_prior
         self.activation = activation
         self.dropout = dropout
+        self.dropout_masks = dropout_masks
         self.n_estimators = n_estimators
         self.ensemble = ensemble
         self.optimizer = optimizer

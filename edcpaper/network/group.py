@@ -118,20 +118,31 @@ class Group:
                 stack.first_gradient[..., :-1].add_(signs, alpha=decay * self.recipe.sparsity)
         self.optimizer.step(self.weights, self.gradient)
 
-    def _wrongness(self, data: Examples) -> Tensor:
-        """The outputs z without dropout, signed so that positive is the dearer decision."""
+    def _outputs(self, data: Examples) -> Tensor:
+        """The outputs z with dropout switched off."""
         z = self.scratches[-1].get(0, len(self.networks), len(data.rows))
         for stack, part in zip(self.stacks, z.split_with_sizes(self.sizes), strict=True):
             stack.evaluate(data.rows, out=part)
-        return gained_tanh_(z).mul_(data.side[self.tasks])
+        return gained_tanh_(z)
 
-    def risk(self, data: Examples) -> Tensor:
-        """Each network's risk (20)."""
-        return self._window("K", self._wrongness(data)).mul_(data.size[self.tasks]).sum(dim=1)
+    def risk(self, data: Examples, z: Tensor | None = None) -> Tensor:
+        """Each network's risk (20): of the outputs `z`, or else of those without dropout."""
+        z = self._outputs(data) if z is None else z
+        wrongness = z.mul_(data.side[self.tasks])  # positive towards the dearer decision
+        return self._window("K", wrongness).mul_(data.size[self.tasks]).sum(dim=1)
 
-    def cost(self, data: Examples) -> Tensor:
+    def cost(self, data: Examples, z: Tensor | None = None) -> Tensor:
         """What each network's decisions (8) cost beyond the cheapest ones, as in (25)."""
-        return self._wrongness(data).sign_().relu_().mul_(data.size[self.tasks]).sum(dim=1)
+        z = self._outputs(data) if z is None else z
+        wrong = z.mul_(data.side[self.tasks]).sign_().relu_()
+        return wrong.mul_(data.size[self.tasks]).sum(dim=1)
+
+    def _validate(self, data: Examples) -> Tensor:
+        """What stopping watches, from the outputs by which the trained networks will decide."""
+        measure = self.cost if self.recipe.monitor == "cost" else self.risk
+        if not self.recipe.averages_masks:
+            return measure(data)
+        return measure(data, torch.cat([stack.mean_output(data.rows) for stack in self.stacks]))
 
     def objective(self, data: Examples) -> Tensor:
         """What `step` descends: the risk, and the penalties on the weights."""
@@ -152,7 +163,7 @@ class Group:
         if validation is None or recipe.patience is None:
             scores = [-float(epoch)] * len(weights)  # the latest weights are the best
         else:
-            scores = (self.cost if recipe.monitor == "cost" else self.risk)(validation).tolist()
+            scores = self._validate(validation).tolist()
         pairs = zip(self.networks, scores, strict=True)
         improved = [score < network.best_score for network, score in pairs]
         if any(improved):

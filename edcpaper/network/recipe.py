@@ -29,6 +29,7 @@ class Recipe:
     monitor: str
     weight_decay: float = 0.0
     sparsity: float = 0.0
+    dropout_masks: int = 0
 
     def __post_init__(self) -> None:
         for size in self.hidden_layer_sizes:
@@ -42,7 +43,13 @@ class Recipe:
         check_range("learning_rate", self.learning_rate, zero=False)
         check_range("weight_decay", self.weight_decay)
         check_range("sparsity", self.sparsity)
+        check_count("dropout_masks", self.dropout_masks, least=0)
         check_count("batch_size", self.batch_size)
         check_count("max_epochs", self.max_epochs)
         if self.patience is not None:
             check_count("patience", self.patience)
+
+    @property
+    def averages_masks(self) -> bool:
+        """Whether the network decides by its mean output over dropout masks."""
+        return bool(self.dropout_masks and self.dropout and self.hidden_layer_sizes)

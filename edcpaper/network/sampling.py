@@ -1,4 +1,4 @@
-"""The random parts of an epoch: mini-batches and dropout masks."""
+"""The random parts of a network: its mini-batches and its dropout masks."""
 
 from __future__ import annotations
 
@@ -48,3 +48,19 @@ def stacked_masks(tapes: Sequence[DropoutTape], examples: int) -> list[Tensor]:
     """A mask of (networks, units, examples) for each hidden layer."""
     layers = zip(*(tape.masks(examples) for tape in tapes), strict=True)
     return [torch.cat(masks) if len(masks) > 1 else masks[0] for masks in layers]
+
+
+def deciding_masks(recipe: Recipe, like: Tensor) -> list[list[Tensor]]:
+    """The masks over which a trained network averages: each has a (units, 1) for every layer.
+
+    They depend on the recipe alone, so a row's output does not depend on its batch, and a saved
+    model need not hold them. NumPy promises never to change `RandomState`'s stream. Each unit is
+    kept in its due share of the masks, to within one, which takes much noise out of their mean.
+    """
+    stream, count = np.random.RandomState(0), recipe.dropout_masks
+    layers = []
+    for units in recipe.hidden_layer_sizes:
+        turns = stream.random_sample((count, units)).argsort(axis=0)
+        draws = (turns + stream.random_sample(units)) / count  # one in each 1 / count of [0, 1)
+        layers.append(like.new_tensor(draws >= recipe.dropout).unsqueeze(2))
+    return [list(masks) for masks in zip(*layers, strict=True)]

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from edcpaper.costs import Floats
 from edcpaper.network.recipe import Recipe
+from edcpaper.network.sampling import deciding_masks
 
 CACHE_VALUES = 2**19  # the signals of one step should stay near the processor: 2 MB in float32
 ONE, MINUS_TWO = torch.tensor(1.0), torch.tensor(-2.0)  # a Python number costs a copy each time
@@ -77,11 +78,8 @@ class Stack:
     def __init__(
         self, weights: Tensor, gradient: Tensor, inputs: int, recipe: Recipe, scratch: Scratch
     ) -> None:
-        self.networks, self.shapes, self.scratch = (
-            len(weights),
-            layer_shapes(inputs, recipe),
-            scratch,
-        )
+        self.recipe, self.scratch = recipe, scratch
+        self.networks, self.shapes = len(weights), layer_shapes(inputs, recipe)
         self.relu, self.kept = recipe.activation == "relu", 1 - recipe.dropout
         self.gains = [1 if self.relu else GAIN] * len(recipe.hidden_layer_sizes) + [GAIN]
         self.first, self.later = self._layers(weights[:, : weight_count(inputs, recipe)])
@@ -140,10 +138,18 @@ class Stack:
         by_input = torch.mm(x, delta.flatten(0, 1).T)
         torch.mul(by_input.T.view(self.first.shape), factor, out=self.first_gradient)
 
-    def evaluate(self, rows: Tensor, out: Tensor) -> Tensor:
-        """`forward` without dropout, a piece at a time, for `rows` of (examples, inputs + 1)."""
+    def evaluate(self, rows: Tensor, out: Tensor, masks: Sequence[Tensor] = ()) -> Tensor:
+        """`forward`, a piece at a time, for `rows` of (examples, inputs + 1)."""
         widest = self.networks * max(units for units, _ in self.shapes)
         size = max(CACHE_VALUES // 2 // widest, 256) if rows.is_cpu else 2**26 // widest + 1
         for start in range(0, len(rows), size):
-            out[:, start : start + size] = self.forward(rows[start : start + size].T)
+            out[:, start : start + size] = self.forward(rows[start : start + size].T, masks)
         return out
+
+    def mean_output(self, rows: Tensor) -> Tensor:
+        """The output z, of shape (networks, examples), averaged over the recipe's dropout masks."""
+        total = rows.new_zeros(self.networks, len(rows))
+        signal = torch.empty_like(total)
+        for masks in deciding_masks(self.recipe, rows):
+            total += gained_tanh_(self.evaluate(rows, signal, masks))
+        return total / self.recipe.dropout_masks

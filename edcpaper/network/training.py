@@ -24,7 +24,8 @@ def grouped(networks: Sequence[Network], data: Examples) -> list[list[Network]]:
     alike: dict[Recipe, list[list[Network]]] = {}
     for network in sorted(networks, key=lambda n: n.recipe.hidden_layer_sizes):
         recipe, sizes = network.recipe, network.recipe.hidden_layer_sizes
-        kind = replace(recipe, kernel="linear", hidden_layer_sizes=sizes if len(sizes) > 1 else ())
+        alone = len(sizes) > 1 or recipe.averages_masks  # otherwise any widths can step together
+        kind = replace(recipe, kernel="linear", hidden_layer_sizes=sizes if alone else ())
         groups = alike.setdefault(kind, [[]])
         units = sum(sum(n.recipe.hidden_layer_sizes) for n in [*groups[-1], network])
         signals = units * min(recipe.batch_size, len(data.rows))
@@ -68,7 +69,10 @@ def outputs(recipe: Recipe, weights: Floats, inputs: NDArray[np.floating]) -> Fl
     rows = as_rows(inputs, np.arange(len(inputs)))
     flat = rows.new_tensor(weights)
     stack = Stack(flat, torch.empty_like(flat), inputs.shape[1], recipe, Scratch(rows))
-    return gained_tanh_(stack.evaluate(rows, rows.new_empty(len(flat), len(rows)))).double().numpy()
+    if recipe.averages_masks:
+        return stack.mean_output(rows).double().numpy()
+    signal = stack.evaluate(rows, rows.new_empty(len(flat), len(rows)))
+    return gained_tanh_(signal).double().numpy()
 
 
 def combine(z: Floats, rule: str) -> Floats:

@@ -33,6 +33,7 @@ def fitted(**settings):
             "n_estimators": np.int64(2),
             "dropout": 0.1,
         },
+        {"hidden_layer_sizes": (6, 6), "dropout_masks": 8},
     ],
 )
 def test_a_saved_model_comes_back_whole(tmp_path, settings):
@@ -79,7 +80,7 @@ def test_a_bad_file_gets_a_clear_error(tmp_path):
         with pytest.raises(ValueError, match="truncated|damaged"):
             load_model(path)
     for members, message in (
-        ({"meta": np.frombuffer(b'{"format": 4}', np.uint8)}, "format 4, which is newer"),
+        ({"meta": np.frombuffer(b'{"format": 5}', np.uint8)}, "format 5, which is newer"),
         ({"meta": np.array([{}], dtype=object)}, "not an edcpaper model"),
         ({"weights": arrays["weights"][..., 1:]}, "do not fit"),
     ):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -87,7 +87,19 @@ class Networks(Method):
             if method.members > 1:
                 rows[method]["member_savings"] = np.mean([trial.test.savings(m >= 0) for m in z])
                 rows[method]["vote_savings"] = trial.test.savings(combine(z, "vote") >= 0)
+            if method.recipe.averages_masks:
+                scaled = outputs(replace(method.recipe, dropout_masks=0), weights, inputs[1])
+                rows[method] |= _dropout_bias(z, scaled, trial.test)
         return [rows[method] for method in methods]
+
+
+def _dropout_bias(averaged: np.ndarray, scaled: np.ndarray, test: Part) -> Measures:
+    """The same networks' outputs both ways: as the mean over masks, and with dropout off."""
+    return {
+        "acted": np.mean(averaged >= 0),
+        "scaled_acted": np.mean(scaled >= 0),
+        "scaled_member_savings": np.mean([test.savings(member >= 0) for member in scaled]),
+    }
 
 
 def _examples(inputs: np.ndarray, part: Part, device: str) -> Examples:
