@@ -19,7 +19,7 @@ _HOMES = {
     "compare": "experiments.comparison",
     "leaderboard": "show.standings",
     "load_model": "models.saving",
-    "load_table": "data.tables",
+    "load_table": "reading.tables",
     "savings": "costs",
     "savings_scorer": "models.scoring",
     "total_cost": "costs",
@@ -28,7 +28,6 @@ _HOMES = {
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.costs import savings as savings
     from edcpaper.costs import total_cost as total_cost
-    from edcpaper.data.tables import load_table as load_table
     from edcpaper.experiments.comparison import compare as compare
     from edcpaper.models.bayes_risk import BayesRiskClassifier as BayesRiskClassifier
     from edcpaper.models.cheapest_action import CheapestActionClassifier as CheapestActionClassifier
@@ -36,6 +35,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.models.reject import RejectClassifier as RejectClassifier
     from edcpaper.models.saving import load_model as load_model
     from edcpaper.models.scoring import savings_scorer as savings_scorer
+    from edcpaper.reading.tables import load_table as load_table
     from edcpaper.risk import BayesRiskLoss as BayesRiskLoss
     from edcpaper.show.standings import leaderboard as leaderboard
 else:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from edcpaper.data.advice import as_flags
+from edcpaper.reading.advice import as_flags
 
 COSTS: dict[str, dict] = {
     "fp_cost": {"metavar": "FORMULA", "help": "the cost of acting on a negative case"},

@@ -16,6 +16,15 @@ MODULES = {  # from the old module to the new
     "experiments.baselines": "experiments.methods.baselines",
     "experiments.networks": "experiments.methods.networks",
     "experiments.rivals": "experiments.methods.rivals",
+    "data.advice": "reading.advice",
+    "data.cells": "reading.cells",
+    "data.layout": "reading.layout",
+    "data.packing": "reading.compression",
+    "data.parquet": "reading.parquet",
+    "data.quotes": "reading.quotes",
+    "data.summaries": "reading.summary_rows",
+    "data.tables": "reading.tables",
+    "data.workbooks": "reading.workbooks",
 }
 NAMES = {  # from the old module to each new one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edcpaper.data.advice import Message
 from edcpaper.data.formulas import Formula
-from edcpaper.data.tables import read_table
+from edcpaper.reading.advice import Message
+from edcpaper.reading.tables import read_table
 from edcpaper.workflow.columns import require
 from edcpaper.workflow.drift import drift
 from edcpaper.workflow.policy import Policy

@@ -17,8 +17,8 @@ from edcpaper.data.catalogue import load, source
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_codes, level_key
-from edcpaper.data.tables import read_table
 from edcpaper.moved import old_names
+from edcpaper.reading.tables import read_table
 from edcpaper.workflow import doubts, typed
 from edcpaper.workflow.columns import NO, YES, is_code, is_identifier, require
 from edcpaper.workflow.split import split

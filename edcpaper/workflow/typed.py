@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from edcpaper.data.levels import level_key
-from edcpaper.data.tables import load_table
+from edcpaper.reading.tables import load_table
 
 
 def matches(given: Any, choice: Any) -> bool:

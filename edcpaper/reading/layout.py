@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from edcpaper.data.advice import Message, Option
-from edcpaper.data.cells import NUMBER
-from edcpaper.data.summaries import Body
+from edcpaper.reading.advice import Message, Option
+from edcpaper.reading.cells import NUMBER
+from edcpaper.reading.summary_rows import Body
 
 
 def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> dict[str, pd.Series]:

@@ -17,8 +17,8 @@ import openpyxl
 import pandas as pd
 from openpyxl.utils import range_boundaries
 
-from edcpaper.data.advice import Message, Option, name_lines
-from edcpaper.data.cells import TEXT
+from edcpaper.reading.advice import Message, Option, name_lines
+from edcpaper.reading.cells import TEXT
 
 RESAVE = "open the workbook in a spreadsheet program and save it."
 UNSTORED = f"a formula with no stored value, on {{}}, read as missing. To compute it, {RESAVE}"

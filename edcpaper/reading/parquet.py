@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from edcpaper.data.cells import TEXT, CellReader
 from edcpaper.data.levels import as_levels
+from edcpaper.reading.cells import TEXT, CellReader
 
 
 def read_parquet(content: bytes, name: str, check: Callable[..., None]) -> pd.DataFrame:

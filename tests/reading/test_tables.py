@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edcpaper import load_table
-from edcpaper.data import tables
-from edcpaper.data.advice import as_flags
+from edcpaper.reading import tables
+from edcpaper.reading.advice import as_flags
 
 CLEAN = "id,Größe,loan,job,opened\n007,1.5,12000,clerk,2024-01-31\n008,,-950,cook,2024-02-01\n"
 EXPECTED = pd.DataFrame(

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from edcpaper.data.advice import name_lines
+from edcpaper.reading.advice import name_lines
 
 BREAK = "\r\n|\r|\n"
 

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.costs import Floats
-from edcpaper.data.advice import Message, Option
 from edcpaper.data.levels import MISSING, level_key
 from edcpaper.data.times import (
     DATES,
@@ -23,6 +22,7 @@ from edcpaper.data.times import (
     period_start,
     seconds_in,
 )
+from edcpaper.reading.advice import Message, Option
 
 TEXT = pd.StringDtype("pyarrow", na_value=float("nan"))
 SIGNS = "$€£¥₹₩₽₺₪"

@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from edcpaper import load_table
-from edcpaper.data import tables
-from edcpaper.data.tables import read_table
+from edcpaper.reading import tables
+from edcpaper.reading.tables import read_table
 
 LOANS = "id,amount,bad\nA,100,0\nB,250,1\nC,400,0\nD,50,1\n"
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.costs import Floats
-from edcpaper.data.advice import name_lines
-from edcpaper.data.cells import TEXT, loose_numbers
 from edcpaper.data.levels import MISSING
+from edcpaper.reading.advice import name_lines
+from edcpaper.reading.cells import TEXT, loose_numbers
 
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal)\b", re.IGNORECASE)
 SUM = r"(?i)\b(?:(?:sub)?tota+l[es]?|sum|\w*summe|\w*gesamt\w*|^all$)\b|[合总總小][计計]|Итого"

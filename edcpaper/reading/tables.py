@@ -18,13 +18,13 @@ import chardet
 import numpy as np
 import pandas as pd
 
-from edcpaper.data.advice import Message, Option, name_lines
-from edcpaper.data.cells import TEXT, CellReader
-from edcpaper.data.layout import named_columns
-from edcpaper.data.packing import ZIP, unpacked
-from edcpaper.data.parquet import parquet_column, read_parquet
-from edcpaper.data.quotes import line_numbers
-from edcpaper.data.workbooks import Sheet
+from edcpaper.reading.advice import Message, Option, name_lines
+from edcpaper.reading.cells import TEXT, CellReader
+from edcpaper.reading.compression import ZIP, unpacked
+from edcpaper.reading.layout import named_columns
+from edcpaper.reading.parquet import parquet_column, read_parquet
+from edcpaper.reading.quotes import line_numbers
+from edcpaper.reading.workbooks import Sheet
 
 MAX_BYTES = 2 * 2**30  # of a file, packed and unpacked
 MAX_COLUMNS = 5000

@@ -1,0 +1,1 @@
+"""Users' files: CSV, TSV, xlsx and Parquet, as people save them."""
