@@ -14,7 +14,7 @@ _HOMES = {
     "BayesRiskClassifier": "models.bayes_risk",
     "BayesRiskLoss": "risk",
     "CheapestActionClassifier": "models.cheapest_action",
-    "MinimumRiskClassifier": "models.minimum_risk",
+    "MinimumRiskClassifier": "blend.minimum_risk",
     "RejectClassifier": "models.reject",
     "compare": "experiments.comparison",
     "leaderboard": "show.standings",
@@ -26,12 +26,12 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from edcpaper.blend.minimum_risk import MinimumRiskClassifier as MinimumRiskClassifier
     from edcpaper.costs import savings as savings
     from edcpaper.costs import total_cost as total_cost
     from edcpaper.experiments.comparison import compare as compare
     from edcpaper.models.bayes_risk import BayesRiskClassifier as BayesRiskClassifier
     from edcpaper.models.cheapest_action import CheapestActionClassifier as CheapestActionClassifier
-    from edcpaper.models.minimum_risk import MinimumRiskClassifier as MinimumRiskClassifier
     from edcpaper.models.reject import RejectClassifier as RejectClassifier
     from edcpaper.models.saving import load_model as load_model
     from edcpaper.models.scoring import savings_scorer as savings_scorer

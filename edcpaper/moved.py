@@ -25,6 +25,17 @@ MODULES = {  # from the old module to the new
     "data.summaries": "reading.summary_rows",
     "data.tables": "reading.tables",
     "data.workbooks": "reading.workbooks",
+    "models.blend.additive": "blend.additive",
+    "models.blend.calibration": "blend.calibration",
+    "models.blend.inputs": "blend.inputs",
+    "models.blend.learners": "blend.learners",
+    "models.blend.mixture": "blend.mixture",
+    "models.blend.rows": "blend.folds",
+    "models.blend.trees": "blend.trees",
+    "models.minimum_risk": "blend.minimum_risk",
+    "models.cost_model": "blend.cost_model",
+    "models.two_step": "blend.two_step",
+    "models.sizes": "models.stake_sizes",
 }
 NAMES = {  # from the old module to each new one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},

@@ -15,7 +15,7 @@ from edcpaper.models.base import NetworkEstimator
 from edcpaper.models.capacity import check_capacity as check_capacity
 from edcpaper.models.capacity import within_capacity
 from edcpaper.models.checks import class_labels
-from edcpaper.models.sizes import expected_sizes, fit_sizes
+from edcpaper.models.stake_sizes import expected_sizes, fit_sizes
 
 
 class CheapestActionClassifier(NetworkEstimator):

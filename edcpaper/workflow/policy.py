@@ -21,7 +21,7 @@ from edcpaper.data.encoding import Column
 from edcpaper.models import archive
 from edcpaper.models.capacity import check_capacity, within_capacity
 from edcpaper.models.saving import rebuild
-from edcpaper.models.sizes import expected_sizes
+from edcpaper.models.stake_sizes import expected_sizes
 from edcpaper.workflow.bill import Bill
 from edcpaper.workflow.prices import Prices
 from edcpaper.workflow.reasons import Typical, departs, reasons, typical_case

@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_choice
+from edcpaper.blend.minimum_risk import MinimumRiskClassifier
 from edcpaper.costs import Costs, DominatedCostsWarning, Floats
 from edcpaper.data.files import replacing
 from edcpaper.models.bayes_risk import BayesRiskClassifier
 from edcpaper.models.capacity import check_capacity
 from edcpaper.models.cheapest_action import CheapestActionClassifier
-from edcpaper.models.minimum_risk import MinimumRiskClassifier
-from edcpaper.models.sizes import fit_sizes
+from edcpaper.models.stake_sizes import fit_sizes
 from edcpaper.workflow import analyses
 from edcpaper.workflow.analyses import AMOUNTS, TODAY
 from edcpaper.workflow.bill import Bill

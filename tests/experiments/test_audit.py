@@ -24,13 +24,13 @@ from scipy.optimize import _minimize
 from sklearn.linear_model import LogisticRegression
 
 from edcpaper import MinimumRiskClassifier
+from edcpaper.blend import additive, calibration
 from edcpaper.cli import main
 from edcpaper.data.encoding import Encoder
 from edcpaper.data.files import DataUnavailableError
 from edcpaper.experiments import deviations, modern, paper_a, paper_b, reproduction, review, sweep
 from edcpaper.experiments.runner import run, shipped_realizations
 from edcpaper.experiments.workers import work
-from edcpaper.models.blend import additive, calibration
 from edcpaper.network.group import Group
 
 RECORD = Path(__file__).with_name("short_runs.json")
@@ -156,11 +156,11 @@ FAMILIES = {
     ),
     "rivals, on a capped set with a late cost": (
         only(modern.field("kdd98"), "logistic + BMR"),
-        ("edcpaper.models.cost_model.FEWEST", ROWS),
+        ("edcpaper.blend.cost_model.FEWEST", ROWS),
     ),
     "blend": (
         only(modern.field("synthetic_2"), modern.BLEND),
-        ("edcpaper.models.blend.mixture.TRUST", (0.6, 0.2, 0.2)),
+        ("edcpaper.blend.mixture.TRUST", (0.6, 0.2, 0.2)),
     ),
     "repriced": (
         only(sweep.experiment("synthetic_2"), "ratio 4, spread 2"),

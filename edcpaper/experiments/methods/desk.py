@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.svm import LinearSVC
 
 from edcpaper.arguments import check_range
+from edcpaper.blend.two_step import calibrated_learners
 from edcpaper.costs import Costs
 from edcpaper.data.encoding import Encoder
 from edcpaper.data.synthetic import PROBLEMS
@@ -20,7 +21,6 @@ from edcpaper.experiments.methods.rivals import Settings
 from edcpaper.models.bayes_risk import BayesRiskClassifier
 from edcpaper.models.cheapest_action import CheapestActionClassifier, within_capacity
 from edcpaper.models.reject import RejectClassifier
-from edcpaper.models.two_step import calibrated_learners
 
 ACTIONS = ["accept", "refuse", "review"]
 CAPACITIES = (0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4)

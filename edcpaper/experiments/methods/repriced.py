@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtri
 
+from edcpaper.blend.minimum_risk import MinimumRiskClassifier
 from edcpaper.costs import Costs, Floats
 from edcpaper.experiments.methods import rivals
 from edcpaper.experiments.methods.base import Measures, Method, Part, Trial
-from edcpaper.models.minimum_risk import MinimumRiskClassifier
 
 TEST_ROWS = 10_000  # at most
 EXTREME = 0.005  # amounts in this share at either end count as its edge, so no one row decides

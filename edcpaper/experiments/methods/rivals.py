@@ -18,13 +18,13 @@ from sklearn.ensemble import (
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
+from edcpaper.blend.cost_model import CostModel
+from edcpaper.blend.two_step import calibration_for
 from edcpaper.costs import Costs, Floats, Mask
 from edcpaper.data.encoding import Encoder
 from edcpaper.experiments.methods.base import Measures, Method, Trial
 from edcpaper.experiments.methods.baselines import cost_sensitive, fit_with_costs
 from edcpaper.models.bayes_risk import BayesRiskClassifier
-from edcpaper.models.cost_model import CostModel
-from edcpaper.models.two_step import calibration_for
 
 Settings = tuple[tuple[str, Any], ...]
 Inputs = dict[str, Any]  # by part: "train", "validation" and "test"

@@ -10,11 +10,11 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 from scipy.special import logit
 
+from edcpaper.blend.calibration import log_loss, logistic
+from edcpaper.blend.folds import Indices, held_rows, sample
+from edcpaper.blend.inputs import Cells, Coder, median_score
 from edcpaper.costs import Floats, Mask
 from edcpaper.data.encoding import Column
-from edcpaper.models.blend.calibration import log_loss, logistic
-from edcpaper.models.blend.inputs import Cells, Coder, median_score
-from edcpaper.models.blend.rows import Indices, held_rows, sample
 
 RAMPS = 12
 ROWS = 50_000  # the most that one fit learns from

@@ -13,14 +13,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from edcpaper.arguments import check_choice
+from edcpaper.blend.cost_model import Amount, CostModel, gives_label_away, where_paid
+from edcpaper.blend.folds import Indices
+from edcpaper.blend.inputs import Cells, Coder
+from edcpaper.blend.mixture import MEMBERS, Blend
+from edcpaper.blend.two_step import Wrapped
 from edcpaper.costs import COST_NAMES, Costs, Floats, positive_label, savings, warn_if_reordered
 from edcpaper.models import archive, checks
-from edcpaper.models.blend.inputs import Cells, Coder
-from edcpaper.models.blend.mixture import MEMBERS, Blend
-from edcpaper.models.blend.rows import Indices
-from edcpaper.models.cost_model import Amount, CostModel, gives_label_away, where_paid
 from edcpaper.models.estimator import TableEstimator
-from edcpaper.models.two_step import Wrapped
 
 
 class MinimumRiskClassifier(TableEstimator):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from edcpaper.blend.folds import FOLDS, Indices
 from edcpaper.costs import Floats
 from edcpaper.data.encoding import Column, Encoder
 from edcpaper.data.levels import as_levels, level_codes
-from edcpaper.models.blend.rows import FOLDS, Indices
 
 Cells = NDArray[np.float32]
 MAX_LEVELS = 5000  # of one column; the rarest beyond them count as unknown

@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.ensemble import HistGradientBoostingRegressor
 
+from edcpaper.blend.folds import fold_numbers, held_rows, pieces
+from edcpaper.blend.inputs import Cells, Coder, TreeInputs
+from edcpaper.blend.learners import boosted
+from edcpaper.blend.trees import Trees
 from edcpaper.costs import Floats, Mask, per_row
-from edcpaper.models.blend.inputs import Cells, Coder, TreeInputs
-from edcpaper.models.blend.learners import boosted
-from edcpaper.models.blend.rows import fold_numbers, held_rows, pieces
-from edcpaper.models.blend.trees import Trees
 
 PAID_BY_POSITIVES = {"fp_cost": False, "fn_cost": True, "tp_cost": True, "tn_cost": False}
 FEWEST, MOST = 20, 100_000  # rows to learn a cost from. With fewer, its mean stands for it.

@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from edcpaper import MinimumRiskClassifier, load_model, savings
-from edcpaper.models.blend.learners import _copy_booster
-from edcpaper.models.blend.trees import Trees
+from edcpaper.blend.learners import _copy_booster
+from edcpaper.blend.trees import Trees
 
 
 def loans(rows, seed, shift=-1.5):

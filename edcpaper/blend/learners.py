@@ -13,11 +13,11 @@ from sklearn.base import clone
 from sklearn.tree import ExtraTreeClassifier
 from threadpoolctl import threadpool_limits
 
+from edcpaper.blend.calibration import fit_tails, log_loss, tails
+from edcpaper.blend.folds import Indices, sample
+from edcpaper.blend.inputs import Cells
+from edcpaper.blend.trees import MAX_DEPTH, Nodes, Trees
 from edcpaper.costs import Floats, Mask
-from edcpaper.models.blend.calibration import fit_tails, log_loss, tails
-from edcpaper.models.blend.inputs import Cells
-from edcpaper.models.blend.rows import Indices, sample
-from edcpaper.models.blend.trees import MAX_DEPTH, Nodes, Trees
 
 THREADED_ROWS = 100_000  # in a shorter table, a booster's threads mostly wait for each other
 TREE_ROWS = 8000  # the most that one extra tree learns from

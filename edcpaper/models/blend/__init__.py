@@ -1,1 +1,0 @@
-"""The learners of `MinimumRiskClassifier`. Each is fitted once, and then lives as plain arrays."""
