@@ -16,8 +16,8 @@ _HOMES = {
     "CheapestActionClassifier": "models.cheapest_action",
     "MinimumRiskClassifier": "blend.minimum_risk",
     "RejectClassifier": "models.reject",
-    "compare": "experiments.comparison",
-    "leaderboard": "show.standings",
+    "compare": "benchmark.comparison",
+    "leaderboard": "benchmark.figures",
     "load_model": "models.saving",
     "load_table": "reading.tables",
     "savings": "costs",
@@ -26,10 +26,11 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from edcpaper.benchmark.comparison import compare as compare
+    from edcpaper.benchmark.figures import leaderboard as leaderboard
     from edcpaper.blend.minimum_risk import MinimumRiskClassifier as MinimumRiskClassifier
     from edcpaper.costs import savings as savings
     from edcpaper.costs import total_cost as total_cost
-    from edcpaper.experiments.comparison import compare as compare
     from edcpaper.models.bayes_risk import BayesRiskClassifier as BayesRiskClassifier
     from edcpaper.models.cheapest_action import CheapestActionClassifier as CheapestActionClassifier
     from edcpaper.models.reject import RejectClassifier as RejectClassifier
@@ -37,7 +38,6 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.models.scoring import savings_scorer as savings_scorer
     from edcpaper.reading.tables import load_table as load_table
     from edcpaper.risk import BayesRiskLoss as BayesRiskLoss
-    from edcpaper.show.standings import leaderboard as leaderboard
 else:
     __all__ = list(_HOMES)
 

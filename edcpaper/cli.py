@@ -23,8 +23,9 @@ COSTS: dict[str, dict] = {
 def _reproduce(arguments: argparse.Namespace) -> int:
     from dataclasses import replace
 
+    from edcpaper import reproduction
     from edcpaper.data.files import DataUnavailableError
-    from edcpaper.experiments import reproduction, store
+    from edcpaper.experiments import store
     from edcpaper.experiments.runner import run
 
     where = {name: getattr(arguments, name) for name in ("workers", "scheduler", "device")}
@@ -201,7 +202,7 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     add = verb.add_argument
     named = add("experiments", nargs="*", metavar="EXPERIMENT")
     if "reproduce" in words[:1]:  # listing the experiments loads torch
-        from edcpaper.experiments.reproduction import plans
+        from edcpaper.reproduction import plans
 
         named.help = f"default: all of {', '.join(plans())}"
     add("--realizations", type=_count, help="default: the book's number, or 1 with --check")

@@ -15,7 +15,7 @@ from typing import Any
 MODULES = {  # from the old module to the new
     "experiments.baselines": "experiments.methods.baselines",
     "experiments.networks": "experiments.methods.networks",
-    "experiments.rivals": "experiments.methods.rivals",
+    "experiments.rivals": "benchmark.methods.rivals",
     "data.advice": "reading.advice",
     "data.cells": "reading.cells",
     "data.layout": "reading.layout",
@@ -36,13 +36,30 @@ MODULES = {  # from the old module to the new
     "models.cost_model": "blend.cost_model",
     "models.two_step": "blend.two_step",
     "models.sizes": "models.stake_sizes",
+    "experiments.board": "benchmark.standings",
+    "experiments.comparison": "benchmark.comparison",
+    "experiments.modern": "benchmark.suite",
+    "experiments.own_table": "benchmark.own_table",
+    "experiments.ranking": "benchmark.ranking",
+    "experiments.review": "benchmark.review_queue",
+    "experiments.sweep": "benchmark.cost_sweep",
+    "experiments.methods.blend": "benchmark.methods.blend",
+    "experiments.methods.desk": "benchmark.methods.review_rules",
+    "experiments.methods.guests": "benchmark.methods.user_estimator",
+    "experiments.methods.repriced": "benchmark.methods.sweep_rules",
+    "experiments.methods.rivals": "benchmark.methods.rivals",
+    "show.standings": "benchmark.figures",
+    "experiments.reproduction": "reproduction",
+    "workflow.columns": "benchmark.screening.columns",
+    "workflow.doubts": "benchmark.screening.checks",
+    "workflow.split": "benchmark.screening.split",
 }
 NAMES = {  # from the old module to each new one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},
     "experiments.paper_b": {"experiments.methods.svm": "SCALERS curves"},
-    "experiments.review": {"experiments.methods.desk": "ACTIONS Policy bayes_policy"},
+    "benchmark.review_queue": {"benchmark.methods.review_rules": "ACTIONS Policy bayes_policy"},
     "workflow.decide": {"workflow.drift": "NOTABLE drift", "workflow.policy": "acts"},
-    "workflow.problem": {"workflow.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
+    "workflow.problem": {"benchmark.screening.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
 }
 
 

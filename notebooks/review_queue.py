@@ -37,11 +37,11 @@ import pandas as pd
 import torch
 
 from edcpaper import BayesRiskLoss, CheapestActionClassifier, show
+from edcpaper.benchmark import review_queue
 from edcpaper.data.synthetic import PROBLEMS, grid
-from edcpaper.experiments import review
 
 show.check_parameters(globals())
-terms = review.terms(data, fee=review_fee, share=review_share, catch=catch_rate)
+terms = review_queue.terms(data, fee=review_fee, share=review_share, catch=catch_rate)
 
 # %% [markdown]
 # ## One loan, three actions
@@ -134,8 +134,8 @@ print(f"the pair's loss {pair:.6f}, Eq. (20) {eq_20:.6f}")
 # 98 % of them. In place of labels, the model learns from a table of what each action would have cost on each case.
 
 # %%
-synthetic = review.review_table("synthetic_2", seed=seed)
-desk, train = review.REVIEWS["synthetic_2"], synthetic.trial(0).train
+synthetic = review_queue.review_table("synthetic_2", seed=seed)
+desk, train = review_queue.REVIEWS["synthetic_2"], synthetic.trial(0).train
 bills = desk.costs(train.costs, train.positive)
 model = CheapestActionClassifier(dtype="float64", random_state=seed)
 model.fit(train.features, bills)
@@ -170,14 +170,14 @@ show.boundaries(train.features[:500], train.positive[:500], window, regions, alt
 # *difference* is from the first row, and *low* and *high* are the ends of its 95 % interval.
 
 # %%
-exact = review.contest(synthetic, realizations, recompute)
+exact = review_queue.contest(synthetic, realizations, recompute)
 show.table(exact.costs, f"{exact.title}, over {exact.realizations} samples.", 3)
 
 # %% tags=["remove-input"]
-excess = {name: exact.excess(name, review.OPTIMUM) for name in exact.costs.index}
+excess = {name: exact.excess(name, review_queue.OPTIMUM) for name in exact.costs.index}
 show.say(
-    f"The model costs {excess[review.OURS]:.1f} % more than the optimum. Without a review the excess is",
-    f"{excess[review.PAPER_A]:.0f} %, and with Paper B's rule {excess[review.PAPER_B]:.0f} %: its band follows the SVM's score,",
+    f"The model costs {excess[review_queue.OURS]:.1f} % more than the optimum. Without a review the excess is",
+    f"{excess[review_queue.PAPER_A]:.0f} %, and with Paper B's rule {excess[review_queue.PAPER_B]:.0f} %: its band follows the SVM's score,",
     "which knows nothing of a case's own stake.",
 )
 
@@ -189,8 +189,8 @@ show.say(
 
 # %%
 costs = {"fp_cost": fp_cost, "fn_cost": fn_cost}
-experiment = review.review_table(data, terms, seed=seed, **costs)
-real = review.contest(experiment, realizations, recompute)
+experiment = review_queue.review_table(data, terms, seed=seed, **costs)
+real = review_queue.contest(experiment, realizations, recompute)
 show.table(real.costs, f"{real.title}, over {real.realizations} splits.")
 
 # %% tags=["remove-input"]
@@ -198,8 +198,8 @@ against = {name: show.difference(row, unit="") for name, row in real.costs.iterr
 show.say(
     f"Here a review costs {terms.fee:g} plus {100 * terms.share:g} % of the possible loss, clears every good case, and",
     f"catches {100 * terms.catch:g} % of the bad ones. Compared with `CheapestActionClassifier`, the cost per case is:\n",
-    f"- for Paper A's method, {against[review.PAPER_A]};\n",
-    f"- for Paper B's method, {against[review.PAPER_B]};\n",
+    f"- for Paper A's method, {against[review_queue.PAPER_A]};\n",
+    f"- for Paper B's method, {against[review_queue.PAPER_B]};\n",
     f"- for the better two-step rule, {against[real.best_two_step]}.",
 )
 
@@ -208,7 +208,10 @@ show.say(
 
 # %%
 [other] = {"pakdd", "hmeq"} - {data}
-second, usual = review.contest(review.review_table(other)), review.REVIEWS[other]
+second, usual = (
+    review_queue.contest(review_queue.review_table(other)),
+    review_queue.REVIEWS[other],
+)
 caption = f"A review costs {usual.fee:g} plus {100 * usual.share:g} % of the loss,"
 caption += f" and catches {100 * usual.catch:g} % of the bad cases."
 show.table(second.costs, f"{second.title}, over {second.realizations} splits. {caption}")
@@ -234,7 +237,7 @@ alt = "Mean cost against review capacity. It falls quickly, and then levels off.
 show.curves(panels, "review capacity (%)", "cost (model with no review = 100)", alt)
 
 # %% tags=["remove-input"]
-fall = 100 - real.curves[review.OURS]
+fall = 100 - real.curves[review_queue.OURS]
 show.say(
     f"On {real.title}, a capacity of 5 % lowers the model's cost by {fall[5]:.1f} %, and a capacity of 40 % lowers it by",
     f"{fall.iloc[-1]:.1f} %. A curve goes flat once every review that pays is made.",
@@ -246,11 +249,11 @@ show.say(
 
 # %% tags=["remove-input"]
 def standing(contest):
-    papers = contest.costs.loc[[review.PAPER_A, review.PAPER_B]]
+    papers = contest.costs.loc[[review_queue.PAPER_A, review_queue.PAPER_B]]
     cheaper, surely = (
         ("neither", "one", "both")[n] for n in (papers[["difference", "low"]] > 0).sum()
     )
-    dearer = contest.excess(review.OURS, contest.best_two_step)
+    dearer = contest.excess(review_queue.OURS, contest.best_two_step)
     return (
         f"- On {contest.title} its mean cost is below that of {cheaper} of the papers' methods, and the 95 % interval"
         f" confirms that for {surely}. It is"
@@ -260,7 +263,7 @@ def standing(contest):
 
 show.say(
     "- Any number of actions reduces to Paper A's problem on each pair. The model then decides without the costs.\n",
-    f"- It costs {excess[review.OURS]:.1f} % more than the optimum, where that is known.\n",
+    f"- It costs {excess[review_queue.OURS]:.1f} % more than the optimum, where that is known.\n",
     standing(real),
     standing(second),
     "- To try it on your own file, give [`your_data`](your_data.ipynb) a `review_cost`.",

@@ -24,8 +24,8 @@ verdict = "ours lower"  # list the cells that have this verdict
 reading = "written"  # under this reading: "written" or "closest"
 
 # %%
-from edcpaper import show
-from edcpaper.experiments import claims, reproduction, scorecard, store
+from edcpaper import reproduction, show
+from edcpaper.experiments import claims, scorecard, store
 
 show.check_parameters(globals())
 

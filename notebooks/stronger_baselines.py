@@ -33,7 +33,7 @@ recompute = False  # True: train again, whatever is stored
 
 # %% tags=["hide-input"]
 from edcpaper import leaderboard, show
-from edcpaper.experiments.board import Board
+from edcpaper.benchmark.standings import Board
 
 show.check_parameters(globals())
 costs = dict(fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost)

@@ -28,7 +28,7 @@ seed = 0
 
 # %% tags=["hide-input"]
 from edcpaper import show
-from edcpaper.experiments import sweep
+from edcpaper.benchmark import cost_sweep
 
 show.check_parameters(globals())
 
@@ -58,10 +58,12 @@ show.check_parameters(globals())
 # [savings](stronger_baselines.ipynb) in %. A point is one percentage point of savings.
 
 # %%
-flexible = sweep.savings(data, "flexible", realizations, seed)
-enough = sweep.enough(flexible, margin)
+flexible = cost_sweep.savings(data, "flexible", realizations, seed)
+enough = cost_sweep.enough(flexible, margin)
 show.regions(
-    enough, list(sweep.RULES), "The least effort that is enough, by ratio and spread."
+    enough,
+    list(cost_sweep.RULES),
+    "The least effort that is enough, by ratio and spread.",
 )
 
 
@@ -70,13 +72,13 @@ def tally(enough):
     counts = enough["rule"].value_counts()
     parts = (
         f"{letter} in {counts.get(rule, 0)}"
-        for letter, rule in zip("ABCD", sweep.RULES, strict=True)
+        for letter, rule in zip("ABCD", cost_sweep.RULES, strict=True)
     )
     return f"Of the {len(enough)} squares, the least effort is {show.listed(parts)}."
 
 
 def training(savings):
-    gain = sweep.gain(savings, "training on the costs", "a threshold for each case")
+    gain = cost_sweep.gain(savings, "training on the costs", "a threshold for each case")
     title, ratio, spread = best = gain["difference"].idxmax()
     return (
         f"Against C, training on the costs is clearly ahead in {(gain['low'] > 0).sum()} squares"
@@ -95,9 +97,9 @@ show.say(tally(enough), training(flexible))
 # the linear kernel). A model this stiff cannot be right everywhere, so the costs might tell it where to be right.
 
 # %%
-linear = sweep.savings(data, "linear", realizations, seed)
-enough = sweep.enough(linear, margin)
-show.regions(enough, list(sweep.RULES), "The same map for a linear model.")
+linear = cost_sweep.savings(data, "linear", realizations, seed)
+enough = cost_sweep.enough(linear, margin)
+show.regions(enough, list(cost_sweep.RULES), "The same map for a linear model.")
 
 # %% tags=["remove-input"]
 show.say(tally(enough), training(linear))
@@ -109,7 +111,7 @@ show.say(tally(enough), training(linear))
 # (D over C). The first two use the flexible model. A mean over the ratios can hide a gain in one square.
 
 # %%
-steps = sweep.steps(flexible, linear)
+steps = cost_sweep.steps(flexible, linear)
 count = len(flexible.index.unique("realization"))
 show.table(
     steps, f"Points added, as the mean over the ratios and {count} realizations.", 1
@@ -117,7 +119,7 @@ show.table(
 
 # %% tags=["remove-input", "hide-output"]
 caption = "Mean test savings in %, by ratio and spread, with the flexible model."
-means = flexible.groupby(sweep.CELL, sort=False).mean()
+means = flexible.groupby(cost_sweep.CELL, sort=False).mean()
 means = means.rename("ratio {:g}".format, level="ratio")
 show.table(means.rename("spread {:g}".format, level="spread"), caption, 1)
 
@@ -132,7 +134,7 @@ def span(column, spread=slice(None)):
 
 
 def where(savings, rule):
-    rules = sweep.enough(savings, margin)["rule"]
+    rules = cost_sweep.enough(savings, margin)["rule"]
     sets = rules[rules == rule].index.get_level_values("data")
     return (
         f"{len(sets)} squares, on {show.listed(sets.unique())}"

@@ -1,5 +1,6 @@
 """Figures, tables and sentences for the notebooks. They show what they are given."""
 
+from edcpaper.benchmark.figures import leads, ranks, regions, savings_against_time
 from edcpaper.show.figures import (
     boundaries,
     curves,
@@ -20,7 +21,6 @@ from edcpaper.show.parameters import check_parameters
 from edcpaper.show.report import Report
 from edcpaper.show.side_by_side import readings
 from edcpaper.show.sliders import slider
-from edcpaper.show.standings import leads, ranks, regions, savings_against_time
 from edcpaper.show.tables import benchmarks, compared, table
 from edcpaper.show.text import difference, gain, listed, plain, say
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from edcpaper.benchmark.screening.checks import rough
 from edcpaper.show.text import plain
 from edcpaper.workflow.analyses import AMOUNTS, TODAY
-from edcpaper.workflow.doubts import rough
 
 if TYPE_CHECKING:  # it loads torch
     from edcpaper.workflow.study import Study

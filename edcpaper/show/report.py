@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from edcpaper.benchmark.screening.checks import rough
 from edcpaper.show import answer, report_figures
 from edcpaper.show.answer import YARDSTICKS, money, outcome, percent, range_of, saves
 from edcpaper.show.style import Picture
 from edcpaper.show.tables import Table, table
 from edcpaper.show.text import Prose, listed, plain, say
-from edcpaper.workflow.doubts import rough
 
 if TYPE_CHECKING:  # it loads torch
     from edcpaper.workflow.study import Study

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from edcpaper.benchmark.screening.columns import require
 from edcpaper.data.formulas import Formula
 from edcpaper.reading.advice import Message
 from edcpaper.reading.tables import read_table
-from edcpaper.workflow.columns import require
 from edcpaper.workflow.drift import drift
 from edcpaper.workflow.policy import Policy
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
+from edcpaper.benchmark.screening.columns import require
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.data.amounts import rows_of
 from edcpaper.data.levels import MISSING, level_codes
 from edcpaper.workflow.bill import Bill
 from edcpaper.workflow.cases import read_cases
-from edcpaper.workflow.columns import require
 from edcpaper.workflow.decide import limit_notes
 from edcpaper.workflow.policy import Policy, ReviewPolicy, Ruling
 from edcpaper.workflow.statement import Statement

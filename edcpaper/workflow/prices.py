@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from edcpaper.benchmark.screening import checks
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.data.amounts import PAID_BY, afterwards, amounts, columns_of, rows_of
 from edcpaper.data.formulas import Formula
-from edcpaper.workflow import doubts
 from edcpaper.workflow.reasons import Typical
 
 
@@ -83,7 +83,7 @@ class Prices:
                 causes[name] = f", since the file lacks a column of {self.formulas[name].source!r}"
             elif name in blend.cost_model_.estimated:
                 causes[name] = ", since the model has no formula for it"
-        warnings += doubts.inverted_costs(costs) if self.restated else ()
+        warnings += checks.inverted_costs(costs) if self.restated else ()
         notes = [f"Note: {name} was estimated from the features{c}." for name, c in causes.items()]
         return costs, [*notes, *(f"Warning: {warning}" for warning in warnings)]
 

@@ -11,6 +11,9 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_count
+from edcpaper.benchmark.screening import checks
+from edcpaper.benchmark.screening.columns import NO, YES, is_code, is_identifier, require
+from edcpaper.benchmark.screening.split import split
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask, positive_label
 from edcpaper.data.amounts import afterwards, amounts, bill, columns_of, rows_of
 from edcpaper.data.catalogue import load, source
@@ -19,9 +22,7 @@ from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_codes, level_key
 from edcpaper.moved import old_names
 from edcpaper.reading.tables import read_table
-from edcpaper.workflow import doubts, typed
-from edcpaper.workflow.columns import NO, YES, is_code, is_identifier, require
-from edcpaper.workflow.split import split
+from edcpaper.workflow import typed
 
 __getattr__ = old_names(__name__)
 
@@ -136,7 +137,7 @@ def read_problem(
     review = amounts(formulas["review_cost"], table) if "review_cost" in formulas else None
     today, grouping = (table.get(named.get(role)) for role in ("current_decision", "group_by"))
     others = table.drop(columns=[labels.name, *late])
-    shared, memorised = doubts.both_sides(others, [identifier, *ids], positive, held_out)
+    shared, memorised = checks.both_sides(others, [identifier, *ids], positive, held_out)
     spellings = {n: f.spellings(table) for n, f in formulas.items() if f.text_columns}
     kept = {n: v for n, v in options.items() if n not in ("na_values", "text")}
     return Problem(
@@ -158,19 +159,19 @@ def read_problem(
         columns=_overview(table.assign(**codes), left_out),
         notes=[
             *table.attrs.get("notes", []),
-            *doubts.dates(features),
-            *doubts.dropped_measurements(table.loc[train, found], positive[train]),
+            *checks.dates(features),
+            *checks.dropped_measurements(table.loc[train, found], positive[train]),
             *shared,
-            *doubts.rough(positive[held_out], groups[held_out]),
+            *checks.rough(positive[held_out], groups[held_out]),
         ],
         warnings=[
-            *doubts.known_afterwards(late_costs, late, overriding is None),
-            *doubts.inverted_costs(costs, positive),
-            *doubts.placeholders(costs, positive),
+            *checks.known_afterwards(late_costs, late, overriding is None),
+            *checks.inverted_costs(costs, positive),
+            *checks.placeholders(costs, positive),
             *(sentence for formula in formulas.values() for sentence in formula.doubts(table)),
-            *doubts.inverted_decisions(today, pos_label),
+            *checks.inverted_decisions(today, pos_label),
             *memorised,
-            *doubts.leaks(features[train], positive[train]),
+            *checks.leaks(features[train], positive[train]),
         ],
         settings={n: f.source for n, f in formulas.items()}
         | named

@@ -23,12 +23,13 @@ import pytest
 from scipy.optimize import _minimize
 from sklearn.linear_model import LogisticRegression
 
-from edcpaper import MinimumRiskClassifier
+from edcpaper import MinimumRiskClassifier, reproduction
+from edcpaper.benchmark import cost_sweep, review_queue, suite
 from edcpaper.blend import additive, calibration
 from edcpaper.cli import main
 from edcpaper.data.encoding import Encoder
 from edcpaper.data.files import DataUnavailableError
-from edcpaper.experiments import deviations, modern, paper_a, paper_b, reproduction, review, sweep
+from edcpaper.experiments import deviations, paper_a, paper_b
 from edcpaper.experiments.runner import run, shipped_realizations
 from edcpaper.experiments.workers import work
 from edcpaper.network.group import Group
@@ -147,32 +148,32 @@ FAMILIES = {
         ("edcpaper.experiments.methods.baselines.resample", lambda p, *_: np.arange(ROWS - 1)),
     ),
     "rivals": (
-        only(modern.contest("synthetic_2"), "logistic + BMR", "CSLogit", modern.DEFAULTS),
-        ("edcpaper.experiments.methods.rivals.LINEAR", ()),
+        only(suite.contest("synthetic_2"), "logistic + BMR", "CSLogit", suite.DEFAULTS),
+        ("edcpaper.benchmark.methods.rivals.LINEAR", ()),
     ),
     "neighbours": (
-        only(modern.contest("hmeq", "neighbours"), "logistic + BMR"),
+        only(suite.contest("hmeq", "neighbours"), "logistic + BMR"),
         ("edcpaper.experiments.protocols.CLUSTERS", 299),
     ),
     "rivals, on a capped set with a late cost": (
-        only(modern.field("kdd98"), "logistic + BMR"),
+        only(suite.field("kdd98"), "logistic + BMR"),
         ("edcpaper.blend.cost_model.FEWEST", ROWS),
     ),
     "blend": (
-        only(modern.field("synthetic_2"), modern.BLEND),
+        only(suite.field("synthetic_2"), suite.BLEND),
         ("edcpaper.blend.mixture.TRUST", (0.6, 0.2, 0.2)),
     ),
     "repriced": (
-        only(sweep.experiment("synthetic_2"), "ratio 4, spread 2"),
-        ("edcpaper.experiments.methods.repriced.EXTREME", 0.01),
+        only(cost_sweep.experiment("synthetic_2"), "ratio 4, spread 2"),
+        ("edcpaper.benchmark.methods.sweep_rules.EXTREME", 0.01),
     ),
     "SVM": (
         paper_b.reject_table("german_numeric"),
         ("edcpaper.experiments.methods.svm.is_rejected", lambda trust, *_: trust < 0.1),
     ),
     "desk": (
-        review.review_table("synthetic_2"),
-        ("edcpaper.experiments.methods.desk.within_capacity", lambda worth, _: worth > 0),
+        review_queue.review_table("synthetic_2"),
+        ("edcpaper.benchmark.methods.review_rules.within_capacity", lambda worth, _: worth > 0),
     ),
 }
 each_family = pytest.mark.parametrize("experiment, fault", FAMILIES.values(), ids=FAMILIES)
@@ -211,7 +212,7 @@ def test_the_last_bit_moves_not_even_the_touchiest_networks(experiment, realizat
 
 def test_the_last_bit_does_not_move_the_blends_probabilities():
     """Savings would hide a small change, until it tipped a case on some processor."""
-    train, found = sweep.experiment("synthetic_2").trial(0).train[:ROWS], []
+    train, found = cost_sweep.experiment("synthetic_2").trial(0).train[:ROWS], []
     for factor in (1, LAST_BIT):
         with cut_short(factor):
             blend = MinimumRiskClassifier(random_state=0).fit(train.features, train.positive)
@@ -226,9 +227,9 @@ TREES = only(paper_a.shallow_table("synthetic_1"), "RF + OS", "BMR(RF) + RS", "B
     "experiment",
     [
         TREES,
-        only(modern.contest("synthetic_2"), "boosting + BMR", "weighted boosting"),
-        only(modern.contest("hmeq", "neighbours"), "forest + BMR"),
-        only(review.review_table("synthetic_2"), "two-step, boosting", review.OPTIMUM),
+        only(suite.contest("synthetic_2"), "boosting + BMR", "weighted boosting"),
+        only(suite.contest("hmeq", "neighbours"), "forest + BMR"),
+        only(review_queue.review_table("synthetic_2"), "two-step, boosting", review_queue.OPTIMUM),
         paper_b.reject_table("german_numeric"),
     ],
     ids=["baselines", "rivals", "neighbours", "desk", "SVM"],

@@ -5,17 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from edcpaper import reproduction
 from edcpaper.cli import main
-from edcpaper.experiments import (
-    cells,
-    claims,
-    intervals,
-    paper_a,
-    paper_b,
-    reproduction,
-    scorecard,
-    store,
-)
+from edcpaper.experiments import cells, claims, intervals, paper_a, paper_b, scorecard, store
 from edcpaper.experiments.cells import Results
 from edcpaper.experiments.methods.baselines import paper_baselines
 from edcpaper.experiments.reject_study import RejectStudy

@@ -5,7 +5,7 @@ import torch
 from scipy.special import expit
 
 from edcpaper import BayesRiskClassifier, savings
-from edcpaper.experiments.modern import NETWORK
+from edcpaper.benchmark.suite import NETWORK
 
 
 def loans(rows, seed=0):

@@ -24,9 +24,11 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import edcpaper
+from edcpaper import reproduction
+from edcpaper.benchmark import review_queue
 from edcpaper.cli import main
 from edcpaper.data.catalogue import load
-from edcpaper.experiments import paper_a, paper_b, reproduction, review
+from edcpaper.experiments import paper_a, paper_b
 from edcpaper.experiments.runner import run
 from edcpaper.workflow.problem import read_problem
 from edcpaper.workflow.study import Study
@@ -140,7 +142,7 @@ def outputs(folder):
     for experiment in (
         paper_a.deep_table(),
         paper_b.reject_table("australian"),
-        review.review_table("hmeq"),
+        review_queue.review_table("hmeq"),
     ):
         found[f"run: {experiment.methods[0].family}"] = sorted(run(experiment, 1))
     return found

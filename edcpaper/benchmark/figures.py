@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from edcpaper.experiments import ranking
+from edcpaper.benchmark import ranking
 from edcpaper.show.figures import intervals
 from edcpaper.show.style import COLOURS, STYLE, picture
 

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.svm import LinearSVC
 
 from edcpaper.arguments import check_range
+from edcpaper.benchmark.methods.rivals import Settings
 from edcpaper.blend.two_step import calibrated_learners
 from edcpaper.costs import Costs
 from edcpaper.data.encoding import Encoder
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments.methods.base import Measures, Method, Part, Trial
-from edcpaper.experiments.methods.rivals import Settings
 from edcpaper.models.bayes_risk import BayesRiskClassifier
 from edcpaper.models.cheapest_action import CheapestActionClassifier, within_capacity
 from edcpaper.models.reject import RejectClassifier

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtri
 
+from edcpaper.benchmark.methods import rivals
 from edcpaper.blend.minimum_risk import MinimumRiskClassifier
 from edcpaper.costs import Costs, Floats
-from edcpaper.experiments.methods import rivals
 from edcpaper.experiments.methods.base import Measures, Method, Part, Trial
 
 TEST_ROWS = 10_000  # at most

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from edcpaper.benchmark.screening.columns import NO, giveaways, shares_outcomes
 from edcpaper.costs import Costs, Mask, dominant
 from edcpaper.data.amounts import PAID_BY, rows_of
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels, level_key
-from edcpaper.workflow.columns import NO, giveaways, shares_outcomes
 from edcpaper.workflow.uncertainty import ENOUGH
 
 SEARCHED_ROWS = 100_000  # for a customer in a column that is not an identifier

@@ -14,8 +14,8 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from edcpaper.benchmark.methods import rivals
 from edcpaper.costs import COST_NAMES, Costs, Mask
-from edcpaper.experiments.methods import rivals
 from edcpaper.experiments.methods.base import Measures, Method, Trial
 
 

@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import ttest_rel
 
 from edcpaper import leaderboard, show
-from edcpaper.experiments import modern, ranking, sweep
-from edcpaper.experiments.board import Board
+from edcpaper.benchmark import cost_sweep, ranking, suite
+from edcpaper.benchmark.standings import Board
 from edcpaper.experiments.experiment import Experiment
 
 
@@ -74,7 +74,7 @@ def test_rows_that_cannot_be_ranked_say_why(rows, message):
 
 def test_the_sweeps_costs_have_the_stated_ratio_and_spread():
     trial = Experiment("synthetic_2", ()).trial(0)
-    for cell in sweep.experiment("synthetic_2").methods:
+    for cell in cost_sweep.experiment("synthetic_2").methods:
         costs = cell.priced(trial).train.costs
         assert costs.fn_cost.mean() / costs.fp_cost.mean() == pytest.approx(cell.ratio)
         assert np.log(costs.fn_cost).std() == pytest.approx(cell.spread, rel=0.02, abs=1e-9)
@@ -82,9 +82,9 @@ def test_the_sweeps_costs_have_the_stated_ratio_and_spread():
 
 
 def test_the_least_effort_within_a_point_of_the_best_is_enough():
-    places = pd.MultiIndex.from_product([["x"], [1], [0, 1]], names=sweep.CELL)
-    table = pd.DataFrame([[0, 9.5, 10, 8], [0, 5, 8.5, 10]], places, list(sweep.RULES))
-    assert sweep.enough(table, 1).to_numpy().tolist() == [
+    places = pd.MultiIndex.from_product([["x"], [1], [0, 1]], names=cost_sweep.CELL)
+    table = pd.DataFrame([[0, 9.5, 10, 8], [0, 5, 8.5, 10]], places, list(cost_sweep.RULES))
+    assert cost_sweep.enough(table, 1).to_numpy().tolist() == [
         ["one threshold", 9.5],
         ["training on the costs", 10],
     ]
@@ -102,7 +102,7 @@ def test_the_boards_tables_take_the_right_measures_of_the_right_sets(cache):
     real = board.rows[~board.rows["data"].str.startswith("synthetic")]
     blend, network = (
         100 * real[real["method"] == name].groupby("data").mean(numeric_only=True)
-        for name in (modern.BLEND, modern.DEFAULTS)
+        for name in (suite.BLEND, suite.DEFAULTS)
     )
     assert len(blend) == 14 and not cache.exists()
     blind = blend["savings_estimated"] - network["savings"]
@@ -110,7 +110,7 @@ def test_the_boards_tables_take_the_right_measures_of_the_right_sets(cache):
     over_members = blend["savings"] - blend.filter(like="member_").max(axis=1)
     assert sorted(board.members()[0]["difference"]) == pytest.approx(sorted(over_members))
     in_time = blend["savings"].drop(["kdd98", "auto_claims"])
-    assert board.by_knowledge().at[modern.BLEND, "exact"] == pytest.approx(in_time.mean())
+    assert board.by_knowledge().at[suite.BLEND, "exact"] == pytest.approx(in_time.mean())
     assert list(board.afterwards()) == ["KDD-98 Donors", "Auto Claims"]
     marks = board.savings()["had a say in"]
     assert marks.index[marks.isna()].tolist() == ["Hotel Bookings", "Lending Club"]

@@ -8,15 +8,16 @@ from typing import Any
 import pandas as pd
 
 from edcpaper.arguments import check_choice
+from edcpaper.benchmark import ranking, suite
+from edcpaper.benchmark.methods.rivals import KNOWLEDGE
+from edcpaper.benchmark.suite import BLEND, DEFAULTS
 from edcpaper.data.catalogue import source
-from edcpaper.experiments import modern, paper_a, ranking
+from edcpaper.experiments import paper_a
 from edcpaper.experiments.cells import Results, by_method
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.methods.rivals import KNOWLEDGE
-from edcpaper.experiments.modern import BLEND, DEFAULTS
 from edcpaper.experiments.runner import run
 
-RIVALS = [method.name for method in modern.BASELINES]
+RIVALS = [method.name for method in suite.BASELINES]
 
 
 class Board:
@@ -32,21 +33,21 @@ class Board:
         recompute: bool = False,
         **settings: Any,
     ) -> None:
-        check_choice("data", data, ("all", *modern.ALL_SETS))
+        check_choice("data", data, ("all", *suite.ALL_SETS))
         self._recompute, self._settings = recompute, settings
-        self._names = modern.ALL_SETS if data == "all" else (data,)
+        self._names = suite.ALL_SETS if data == "all" else (data,)
         self.rows = pd.concat(
-            run(modern.field(name, **settings), realizations, recompute=recompute).assign(data=name)
+            run(suite.field(name, **settings), realizations, recompute=recompute).assign(data=name)
             for name in self._names
         ).reset_index(drop=True)
         self.realizations = int(self.rows.groupby("data")["realization"].nunique().min())
         self._real = ranking.real(self.rows)
-        late = [name for name in self._names if modern.field(name, **settings).afterwards]
+        late = [name for name in self._names if suite.field(name, **settings).afterwards]
         self._late = self._real["data"].isin(late)
 
     def savings(self) -> pd.DataFrame:
         """Each set's means, after the marks of the methods whose settings it had a say in."""
-        table, marks = 100 * ranking.by_set(self.rows), modern.HAD_A_SAY
+        table, marks = 100 * ranking.by_set(self.rows), suite.HAD_A_SAY
         says = [" ".join(m for m in marks if name in marks[m]) or None for name in table.index]
         table.insert(0, "had a say in", says)
         return _titled(table)
@@ -91,11 +92,11 @@ class Board:
     def neighbours(self) -> pd.DataFrame:
         """The means on random splits and with neighbours kept together, on HMEQ and Telco."""
         means = {}
-        for name in (name for name in modern.NEIGHBOUR_SETS if name in self._names):
+        for name in (name for name in suite.NEIGHBOUR_SETS if name in self._names):
             title = source(name).title
-            papers = replace(modern.contest(name).methods[-1], name=modern.PAPERS)
+            papers = replace(suite.contest(name).methods[-1], name=suite.PAPERS)
             for protocol in ("random", "neighbours"):
-                field = modern.field(name, protocol, **self._settings)
+                field = suite.field(name, protocol, **self._settings)
                 field = replace(field, methods=(*field.methods, papers))
                 rows = run(field, self.realizations, recompute=self._recompute)
                 means[title, protocol] = by_method(rows).mean()
@@ -106,9 +107,9 @@ class Board:
         """On Paper A's sets, the network's lead over its best MLP, and the gain from tuning."""
         gains = {}
         for name in (name for name in self._names if name in paper_a.SCHEDULES):
-            ours = Experiment(name, modern.NETWORKS, **self._settings)
+            ours = Experiment(name, suite.NETWORKS, **self._settings)
             papers = paper_a.shallow_table(name, **self._settings)
-            savings = by_method(run(ours, self.realizations))[[DEFAULTS, modern.TUNED]]
+            savings = by_method(run(ours, self.realizations))[[DEFAULTS, suite.TUNED]]
             savings.insert(0, "paper", Results.of(papers, self.realizations).best(kind="MLP"))
             gains[name] = savings.mean().diff().to_numpy()[1:]
         return _titled(pd.DataFrame(gains, ["defaults", "tuning"]).T)

@@ -7,10 +7,10 @@ import calendar
 import numpy as np
 import pandas as pd
 
+from edcpaper.benchmark.screening.columns import ENTITIES, ID_WORDS, words_of
 from edcpaper.costs import Mask
 from edcpaper.data.amounts import rows_of
 from edcpaper.data.encoding import as_levels, kind_of
-from edcpaper.workflow.columns import ENTITIES, ID_WORDS, words_of
 
 TEST_SHARE = 0.25
 FEWEST_OF_A_CLASS = 5

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_choice
+from edcpaper.benchmark.methods.review_rules import CAPACITIES, Desk, Review
+from edcpaper.benchmark.suite import NETWORK
 from edcpaper.data.catalogue import source
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments import intervals
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.methods.desk import CAPACITIES, Desk, Review
-from edcpaper.experiments.modern import NETWORK
 from edcpaper.experiments.runner import run
 from edcpaper.moved import old_names
 

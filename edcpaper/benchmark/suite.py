@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from edcpaper.benchmark.methods.blend import Blended
+from edcpaper.benchmark.methods.rivals import Rival, Settings
 from edcpaper.experiments import cells, paper_a
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.methods.blend import Blended
-from edcpaper.experiments.methods.rivals import Rival, Settings
 
 REALIZATIONS, BOARD_REALIZATIONS = 30, 20
 BLEND = "blend + BMR"

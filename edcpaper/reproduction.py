@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_choice
+from edcpaper.benchmark import cost_sweep, review_queue, suite
 from edcpaper.data.synthetic import PROBLEMS
-from edcpaper.experiments import deviations, modern, paper_a, paper_b, review, store, sweep
+from edcpaper.experiments import deviations, paper_a, paper_b, store
 from edcpaper.experiments.experiment import READINGS, Experiment
 from edcpaper.experiments.methods.networks import Networks
 from edcpaper.experiments.runner import run, shipped_realizations
@@ -39,9 +40,11 @@ def plans(reading: str = "written") -> dict[str, Plan]:
         *((deviations.weak_baselines(data), 20) for data in deviations.BASELINE_SETS),
         *((deviations.software(data), 100) for data in PROBLEMS),
     ]
-    named["stronger_baselines"] = modern.plan()
-    named["when_costs_matter"] = [(sweep.experiment(d), sweep.REALIZATIONS) for d in sweep.AMOUNTS]
-    named["review_queue"] = [(review.review_table(data), 20) for data in review.REVIEWS]
+    named["stronger_baselines"] = suite.plan()
+    named["when_costs_matter"] = [
+        (cost_sweep.experiment(d), cost_sweep.REALIZATIONS) for d in cost_sweep.AMOUNTS
+    ]
+    named["review_queue"] = [(review_queue.review_table(data), 20) for data in review_queue.REVIEWS]
     return named | _closest() if reading == "closest" else named
 
 

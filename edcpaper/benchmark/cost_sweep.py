@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from edcpaper.arguments import check_choice, check_range
+from edcpaper.benchmark import suite
+from edcpaper.benchmark.methods.sweep_rules import Repriced
 from edcpaper.data.catalogue import source
-from edcpaper.experiments import modern
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.intervals import paired
-from edcpaper.experiments.methods.repriced import Repriced
 from edcpaper.experiments.runner import run
 
 REALIZATIONS = 10
@@ -29,11 +29,11 @@ CELL = ["data", "ratio", "spread"]
 def experiment(data: str, **settings: Any) -> Experiment:
     check_choice("data", data, AMOUNTS)
     cells = tuple(
-        Repriced(f"ratio {r:g}, spread {s:g}", AMOUNTS[data], r, s, modern.NETWORK)
+        Repriced(f"ratio {r:g}, spread {s:g}", AMOUNTS[data], r, s, suite.NETWORK)
         for r in RATIOS
         for s in SPREADS
     )
-    return Experiment(data, cells, protocol=modern.field(data).protocol, **settings)
+    return Experiment(data, cells, protocol=suite.field(data).protocol, **settings)
 
 
 def savings(data: str, model: str, realizations: int | None = None, seed: int = 0) -> pd.DataFrame:

@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 
 from edcpaper.arguments import check_choice
+from edcpaper.benchmark import suite
+from edcpaper.benchmark.methods.rivals import ENCODINGS
+from edcpaper.benchmark.methods.user_estimator import Guest
+from edcpaper.benchmark.own_table import as_source
 from edcpaper.costs import COST_NAMES
-from edcpaper.experiments import modern, paper_a
+from edcpaper.experiments import paper_a
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.methods.baselines import paper_baselines
-from edcpaper.experiments.methods.guests import Guest
-from edcpaper.experiments.methods.rivals import ENCODINGS
-from edcpaper.experiments.own_table import as_source
 from edcpaper.experiments.runner import run
 from edcpaper.models.estimator import TableEstimator
 
@@ -87,7 +88,7 @@ def compare(
             raise ValueError('The paper\'s recipes are for its own data sets: use against="today".')
         costs = {name: settings.pop(name, None) for name in COST_NAMES}
         own = as_source(data, target, pos_label, known_afterwards, costs)
-        fields = [modern.field(own.title, own=own, **settings)]
+        fields = [suite.field(own.title, own=own, **settings)]
     elif any(given is not None for given in (target, pos_label, known_afterwards)):
         raise ValueError("target, pos_label and known_afterwards need a DataFrame as data.")
     else:
@@ -107,15 +108,15 @@ def compare(
 
 
 def _fields(data: Any, against: str, settings: dict[str, Any]) -> list[Experiment]:
-    known = modern.ALL_SETS if against == "today" else tuple(paper_a.SCHEDULES)
+    known = suite.ALL_SETS if against == "today" else tuple(paper_a.SCHEDULES)
     if not isinstance(data, str | list | tuple) or not data:
         raise ValueError("data must be a data set's name, a list of names, or a DataFrame.")
     names = known if data == "all" else [data] if isinstance(data, str) else data
     for name in names:
-        if name in modern.ALL_SETS and name not in known:
+        if name in suite.ALL_SETS and name not in known:
             raise ValueError(f'Paper A does not use {name}: pass against="today".')
         check_choice("data", name, known)
-    build: Any = modern.field if against == "today" else _papers_field
+    build: Any = suite.field if against == "today" else _papers_field
     return [build(name, **settings) for name in dict.fromkeys(names)]
 
 

@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from edcpaper import compare
-from edcpaper.experiments import modern
+from edcpaper.benchmark import suite
+from edcpaper.benchmark.methods import rivals
+from edcpaper.benchmark.methods.blend import Blended
 from edcpaper.experiments.cells import by_method
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.methods import rivals
 from edcpaper.experiments.methods.baselines import cost_sensitive, fit_with_costs
-from edcpaper.experiments.methods.blend import Blended
 
 
 def test_a_guest_gets_the_books_own_inputs_costs_and_splits_and_is_not_cached(cache):
@@ -93,7 +93,7 @@ def test_a_guest_whose_predict_names_costs_receives_them_however_it_is_wrapped()
 @pytest.fixture
 def small_field(monkeypatch):
     """One cheap rival in place of the eight."""
-    monkeypatch.setattr(modern, "BASELINES", modern.BASELINES[:1])
+    monkeypatch.setattr(modern, "BASELINES", suite.BASELINES[:1])
     monkeypatch.setattr(modern, "NETWORKS", ())
     monkeypatch.setattr(Blended, "evaluate", lambda *_: [{"savings": 0}])
 
@@ -106,7 +106,7 @@ def test_a_rival_entered_as_a_guest_gets_that_rivals_numbers():
     }
     decide, inputs = {"logistic": "bayes", "boosting": "bayes"}, {"boosting": "robust"}
     rows = compare("tv_churn", guests, 1, against="today", decide=decide, inputs=inputs)
-    trial, twins = modern.field("tv_churn").trial(0), [modern.BASELINES[n] for n in (0, 1, 4)]
+    trial, twins = suite.field("tv_churn").trial(0), [suite.BASELINES[n] for n in (0, 1, 4)]
     measures = ["savings", "validation_savings"]
     fresh = pd.DataFrame(rivals.Rival.evaluate(twins, trial))[measures]  # on this processor
     np.testing.assert_allclose(rows[measures][:3], fresh, rtol=1e-5)
@@ -174,7 +174,7 @@ def test_no_method_sees_a_cost_that_is_known_only_afterwards(claims, cache, smal
 
 def test_the_books_late_costs_stay_late_under_a_new_formula():
     assert Experiment("kdd98", (), fp_cost="donation", fn_cost=9).afterwards == ("fp_cost",)
-    assert [d for d in modern.ALL_SETS if Experiment(d, ()).afterwards] == ["kdd98", "auto_claims"]
+    assert [d for d in suite.ALL_SETS if Experiment(d, ()).afterwards] == ["kdd98", "auto_claims"]
 
 
 @pytest.mark.parametrize(

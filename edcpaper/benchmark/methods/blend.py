@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from edcpaper.benchmark.methods.rivals import known_costs, timed
 from edcpaper.blend.minimum_risk import MinimumRiskClassifier
 from edcpaper.experiments.methods.base import Measures, Method, Trial
-from edcpaper.experiments.methods.rivals import known_costs, timed
 
 
 @dataclass(frozen=True)

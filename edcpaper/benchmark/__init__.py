@@ -1,0 +1,1 @@
+"""Beyond the papers: `compare`, the leaderboard, its rivals, and our own studies."""
