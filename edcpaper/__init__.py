@@ -18,7 +18,7 @@ _HOMES = {
     "RejectClassifier": "models.reject",
     "compare": "benchmark.comparison",
     "leaderboard": "benchmark.figures",
-    "load_model": "models.saving",
+    "load_model": "policy.loading",
     "load_table": "reading.tables",
     "savings": "costs",
     "savings_scorer": "models.scoring",
@@ -34,8 +34,8 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.models.bayes_risk import BayesRiskClassifier as BayesRiskClassifier
     from edcpaper.models.cheapest_action import CheapestActionClassifier as CheapestActionClassifier
     from edcpaper.models.reject import RejectClassifier as RejectClassifier
-    from edcpaper.models.saving import load_model as load_model
     from edcpaper.models.scoring import savings_scorer as savings_scorer
+    from edcpaper.policy.loading import load_model as load_model
     from edcpaper.reading.tables import load_table as load_table
     from edcpaper.risk import BayesRiskLoss as BayesRiskLoss
 else:

@@ -102,7 +102,7 @@ def _page(arguments: argparse.Namespace) -> int:
 
 
 def _decide(arguments: argparse.Namespace) -> int:
-    from edcpaper.workflow.decide import decide
+    from edcpaper.policy.decide import decide
 
     files, costs = (arguments.model, arguments.file, arguments.output), _given(arguments, COSTS)
     decisions, notes = decide(*files, costs=costs, **_given(arguments, (*LIMITS, *READING)))
@@ -115,7 +115,7 @@ def _decide(arguments: argparse.Namespace) -> int:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from dataclasses import replace
 
-    from edcpaper.workflow.evaluation import evaluate
+    from edcpaper.policy.evaluation import evaluate
 
     given = _given(arguments, ("target", *LIMITS, *READING))
     found = evaluate(arguments.model, arguments.file, costs=_given(arguments, COSTS), **given)

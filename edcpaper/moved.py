@@ -53,12 +53,24 @@ MODULES = {  # from the old module to the new
     "workflow.columns": "benchmark.screening.columns",
     "workflow.doubts": "benchmark.screening.checks",
     "workflow.split": "benchmark.screening.split",
+    "workflow.bill": "policy.bill",
+    "workflow.cases": "policy.cases",
+    "workflow.decide": "policy.decide",
+    "workflow.drift": "policy.drift",
+    "workflow.evaluation": "policy.evaluation",
+    "workflow.policy": "policy.policies",
+    "workflow.prices": "policy.prices",
+    "workflow.reasons": "policy.reasons",
+    "workflow.statement": "policy.evaluation_result",
+    "workflow.uncertainty": "policy.uncertainty",
+    "models.contributions": "policy.contributions",
+    "models.saving": "policy.loading",
 }
 NAMES = {  # from the old module to each new one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},
     "experiments.paper_b": {"experiments.methods.svm": "SCALERS curves"},
     "benchmark.review_queue": {"benchmark.methods.review_rules": "ACTIONS Policy bayes_policy"},
-    "workflow.decide": {"workflow.drift": "NOTABLE drift", "workflow.policy": "acts"},
+    "policy.decide": {"policy.drift": "NOTABLE drift", "policy.policies": "acts"},
     "workflow.problem": {"benchmark.screening.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
 }
 

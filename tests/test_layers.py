@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import edcpaper
-from edcpaper.models import saving
+from edcpaper.policy import loading
 
 PACKAGE = Path(edcpaper.__file__).parent
 LAYERS = [  # from the bottom up
@@ -54,7 +54,7 @@ def graph():
         for name, path in paths.items()
         if name != "edcpaper.__init__"  # it only hands out the public names
     }
-    found[saving.__name__] |= {f"edcpaper.models.{name}" for name in saving.MODULES.values()}
+    found[loading.__name__] |= {f"edcpaper.models.{name}" for name in loading.MODULES.values()}
     return found
 
 
@@ -73,9 +73,9 @@ def test_the_archive_knows_no_estimator(graph):
 @pytest.mark.parametrize(
     "line",
     [
-        "from edcpaper.models.saving import load_model",
+        "from edcpaper.policy.loading import load_model",
         "from edcpaper.models import saving",
-        "import edcpaper.models.saving",
+        "import edcpaper.policy.loading",
         "from .saving import load_model",
         "from edcpaper import load_model",
     ],

@@ -14,7 +14,7 @@ from sklearn.preprocessing import SplineTransformer
 from edcpaper.costs import Floats, Mask
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels
-from edcpaper.workflow.policy import Policy
+from edcpaper.policy.policies import Policy
 from edcpaper.workflow.problem import Problem
 
 AMOUNTS, TODAY = "amounts only", "today's policy"  # the names of two yardsticks

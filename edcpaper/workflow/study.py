@@ -22,14 +22,14 @@ from edcpaper.models.bayes_risk import BayesRiskClassifier
 from edcpaper.models.capacity import check_capacity
 from edcpaper.models.cheapest_action import CheapestActionClassifier
 from edcpaper.models.stake_sizes import fit_sizes
+from edcpaper.policy.bill import Bill
+from edcpaper.policy.decide import write_csv
+from edcpaper.policy.policies import Policy, Ruling, acts
+from edcpaper.policy.reasons import typical_values
+from edcpaper.policy.uncertainty import calibration, interval
 from edcpaper.workflow import analyses
 from edcpaper.workflow.analyses import AMOUNTS, TODAY
-from edcpaper.workflow.bill import Bill
-from edcpaper.workflow.decide import write_csv
-from edcpaper.workflow.policy import Policy, Ruling, acts
 from edcpaper.workflow.problem import Problem
-from edcpaper.workflow.reasons import typical_values
-from edcpaper.workflow.uncertainty import calibration, interval
 
 MODELS = ("blend", "network")
 FILES = ("model.npz", "decisions.csv", "summary.json")

@@ -18,8 +18,8 @@ from edcpaper.data.catalogue import load, source
 from edcpaper.data.formulas import Formula
 from edcpaper.data.public import DataSet
 from edcpaper.experiments.workers import one_thread
-from edcpaper.workflow.decide import decide
-from edcpaper.workflow.policy import Policy
+from edcpaper.policy.decide import decide
+from edcpaper.policy.policies import Policy
 
 ROOT = Path(__file__).parents[2]
 COMMAND = ["-c", "import sys, edcpaper.cli; sys.exit(edcpaper.cli.main())"]

@@ -12,9 +12,9 @@ from bs4 import BeautifulSoup
 
 from edcpaper import MinimumRiskClassifier, load_model, show, total_cost
 from edcpaper.cli import main
+from edcpaper.policy.policies import BlendPolicy, NetworkPolicy, ReviewPolicy
 from edcpaper.show.answer import sentences
 from edcpaper.workflow.analyses import by_group, chance_by_amounts
-from edcpaper.workflow.policy import BlendPolicy, NetworkPolicy, ReviewPolicy
 from edcpaper.workflow.problem import read_problem
 from edcpaper.workflow.study import Study
 

@@ -13,7 +13,7 @@ from edcpaper.costs import Costs, Mask, dominant
 from edcpaper.data.amounts import PAID_BY, rows_of
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels, level_key
-from edcpaper.workflow.uncertainty import ENOUGH
+from edcpaper.policy.uncertainty import ENOUGH
 
 SEARCHED_ROWS = 100_000  # for a customer in a column that is not an identifier
 

@@ -12,8 +12,8 @@ import pandas as pd
 from edcpaper.costs import Floats
 from edcpaper.data.files import replacing
 from edcpaper.moved import old_names
-from edcpaper.workflow.cases import read_cases
-from edcpaper.workflow.policy import Policy, Ruling
+from edcpaper.policy.cases import read_cases
+from edcpaper.policy.policies import Policy, Ruling
 
 __getattr__ = old_names(__name__)
 NOT_CSV = (".xlsx", ".xls", ".parquet", ".npz", ".gz", ".zip")

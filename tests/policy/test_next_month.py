@@ -13,8 +13,8 @@ from scipy.special import expit
 
 from edcpaper import BayesRiskClassifier, load_model, savings, total_cost
 from edcpaper.cli import main
-from edcpaper.models.contributions import contributions
-from edcpaper.workflow.policy import Policy
+from edcpaper.policy.contributions import contributions
+from edcpaper.policy.policies import Policy
 from edcpaper.workflow.problem import read_problem
 from edcpaper.workflow.study import Study
 

@@ -12,7 +12,7 @@ from edcpaper.benchmark.screening import checks
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.data.amounts import PAID_BY, afterwards, amounts, columns_of, rows_of
 from edcpaper.data.formulas import Formula
-from edcpaper.workflow.reasons import Typical
+from edcpaper.policy.reasons import Typical
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from edcpaper.benchmark.screening.columns import require
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.data.amounts import rows_of
 from edcpaper.data.levels import MISSING, level_codes
-from edcpaper.workflow.bill import Bill
-from edcpaper.workflow.cases import read_cases
-from edcpaper.workflow.decide import limit_notes
-from edcpaper.workflow.policy import Policy, ReviewPolicy, Ruling
-from edcpaper.workflow.statement import Statement
-from edcpaper.workflow.uncertainty import ENOUGH, calibration, interval
+from edcpaper.policy.bill import Bill
+from edcpaper.policy.cases import read_cases
+from edcpaper.policy.decide import limit_notes
+from edcpaper.policy.evaluation_result import Statement
+from edcpaper.policy.policies import Policy, ReviewPolicy, Ruling
+from edcpaper.policy.uncertainty import ENOUGH, calibration, interval
 
 UNSEEN = (
     "Note: outcomes are often missing for the cases that were acted on. A refused loan never shows "

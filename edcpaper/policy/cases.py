@@ -13,10 +13,10 @@ import pandas as pd
 
 from edcpaper.benchmark.screening.columns import require
 from edcpaper.data.formulas import Formula
+from edcpaper.policy.drift import drift
+from edcpaper.policy.policies import Policy
 from edcpaper.reading.advice import Message
 from edcpaper.reading.tables import read_table
-from edcpaper.workflow.drift import drift
-from edcpaper.workflow.policy import Policy
 
 NEEDED = "which the model needs; if new cases cannot have it, train again with it in exclude"
 HABITS = {"decimal", "dayfirst", "encoding", "sep"}  # a sheet or a header line is one file's own

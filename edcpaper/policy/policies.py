@@ -20,11 +20,11 @@ from edcpaper.costs import Costs, Floats, Mask
 from edcpaper.data.encoding import Column
 from edcpaper.models import archive
 from edcpaper.models.capacity import check_capacity, within_capacity
-from edcpaper.models.saving import rebuild
 from edcpaper.models.stake_sizes import expected_sizes
-from edcpaper.workflow.bill import Bill
-from edcpaper.workflow.prices import Prices
-from edcpaper.workflow.reasons import Typical, departs, reasons, typical_case
+from edcpaper.policy.bill import Bill
+from edcpaper.policy.loading import rebuild
+from edcpaper.policy.prices import Prices
+from edcpaper.policy.reasons import Typical, departs, reasons, typical_case
 
 FORCED, CUT_OFF = "taken only to fill the count", "would pay, but ranks outside the limit"
 
@@ -208,7 +208,7 @@ class NetworkPolicy(Policy):
         return self._ruling(z)
 
     def contributions(self, cases: Any) -> Floats:
-        from edcpaper.models.contributions import contributions  # late: a blend needs no torch
+        from edcpaper.policy.contributions import contributions  # late: a blend needs no torch
 
         return contributions(self.model, pd.DataFrame(self.features(cases)))
 

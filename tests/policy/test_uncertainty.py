@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edcpaper.workflow.uncertainty import calibration, interval
+from edcpaper.policy.uncertainty import calibration, interval
 
 
 def coverage(draw, truth, samples):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edcpaper.workflow.bill import Bill
+from edcpaper.policy.bill import Bill
 
 
 @dataclass(frozen=True)
