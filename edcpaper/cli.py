@@ -81,7 +81,7 @@ def _given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any
 
 
 def _report(arguments: argparse.Namespace) -> int:
-    from edcpaper.show.sending import report
+    from edcpaper.report.command import report
 
     given = _given(arguments, ("data", "model", *COSTS, *PROBLEM))
     reading = _given(arguments, (*READING, "text"))
@@ -93,7 +93,7 @@ def _report(arguments: argparse.Namespace) -> int:
 
 
 def _page(arguments: argparse.Namespace) -> int:
-    from edcpaper.show.page import write_page
+    from edcpaper.report.page import write_page
 
     output = arguments.output or arguments.notebook.with_suffix(".html")
     write_page(arguments.notebook, output)

@@ -65,13 +65,22 @@ MODULES = {  # from the old module to the new
     "workflow.uncertainty": "policy.uncertainty",
     "models.contributions": "policy.contributions",
     "models.saving": "policy.loading",
+    "workflow.analyses": "report.analyses",
+    "workflow.problem": "report.problem",
+    "workflow.study": "report.study",
+    "workflow.typed": "report.parameters",
+    "show.answer": "report.answer",
+    "show.report": "report.sections",
+    "show.report_figures": "report.figures",
+    "show.sending": "report.command",
+    "show.page": "report.page",
 }
 NAMES = {  # from the old module to each new one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},
     "experiments.paper_b": {"experiments.methods.svm": "SCALERS curves"},
     "benchmark.review_queue": {"benchmark.methods.review_rules": "ACTIONS Policy bayes_policy"},
     "policy.decide": {"policy.drift": "NOTABLE drift", "policy.policies": "acts"},
-    "workflow.problem": {"benchmark.screening.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
+    "report.problem": {"benchmark.screening.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
 }
 
 

@@ -61,8 +61,8 @@ seed = 0
 # %% tags=["hide-input"]
 # Read the file
 from edcpaper import show
-from edcpaper.workflow.problem import read_problem
-from edcpaper.workflow.study import Study
+from edcpaper.report.problem import read_problem
+from edcpaper.report.study import Study
 
 show.check_parameters(globals())
 problem = read_problem(

@@ -1,6 +1,7 @@
 """Figures, tables and sentences for the notebooks. They show what they are given."""
 
 from edcpaper.benchmark.figures import leads, ranks, regions, savings_against_time
+from edcpaper.report.sections import Report
 from edcpaper.show.figures import (
     boundaries,
     curves,
@@ -18,7 +19,6 @@ from edcpaper.show.lessons import (
 )
 from edcpaper.show.panels import rejecting_panel, training_panel
 from edcpaper.show.parameters import check_parameters
-from edcpaper.show.report import Report
 from edcpaper.show.side_by_side import readings
 from edcpaper.show.sliders import slider
 from edcpaper.show.tables import benchmarks, compared, table

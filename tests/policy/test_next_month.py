@@ -15,8 +15,8 @@ from edcpaper import BayesRiskClassifier, load_model, savings, total_cost
 from edcpaper.cli import main
 from edcpaper.policy.contributions import contributions
 from edcpaper.policy.policies import Policy
-from edcpaper.workflow.problem import read_problem
-from edcpaper.workflow.study import Study
+from edcpaper.report.problem import read_problem
+from edcpaper.report.study import Study
 
 FEATURES = ["debt", "own", "branch", "age", "loan"]
 COSTS = {"fp_cost": "0.15 * loan", "fn_cost": "0.75 * loan"}

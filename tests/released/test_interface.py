@@ -30,8 +30,8 @@ from edcpaper.cli import main
 from edcpaper.data.catalogue import load
 from edcpaper.experiments import paper_a, paper_b
 from edcpaper.experiments.runner import run
-from edcpaper.workflow.problem import read_problem
-from edcpaper.workflow.study import Study
+from edcpaper.report.problem import read_problem
+from edcpaper.report.study import Study
 
 NOTEBOOKS = Path(edcpaper.__file__).parents[1] / "notebooks"
 VERBS = ("reproduce", "scorecard", "notebooks", "report", "page", "decide", "evaluate")

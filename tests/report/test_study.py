@@ -6,8 +6,8 @@ import pytest
 
 from edcpaper import savings, show
 from edcpaper.cli import main
-from edcpaper.workflow.problem import read_problem
-from edcpaper.workflow.study import Study
+from edcpaper.report.problem import read_problem
+from edcpaper.report.study import Study
 
 stream = np.random.default_rng(0)
 DEBT = stream.random(800).round(3)

@@ -27,9 +27,9 @@ from edcpaper.policy.decide import write_csv
 from edcpaper.policy.policies import Policy, Ruling, acts
 from edcpaper.policy.reasons import typical_values
 from edcpaper.policy.uncertainty import calibration, interval
-from edcpaper.workflow import analyses
-from edcpaper.workflow.analyses import AMOUNTS, TODAY
-from edcpaper.workflow.problem import Problem
+from edcpaper.report import analyses
+from edcpaper.report.analyses import AMOUNTS, TODAY
+from edcpaper.report.problem import Problem
 
 MODELS = ("blend", "network")
 FILES = ("model.npz", "decisions.csv", "summary.json")

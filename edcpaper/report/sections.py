@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from edcpaper.benchmark.screening.checks import rough
-from edcpaper.show import answer, report_figures
-from edcpaper.show.answer import YARDSTICKS, money, outcome, percent, range_of, saves
+from edcpaper.report import answer, figures
+from edcpaper.report.answer import YARDSTICKS, money, outcome, percent, range_of, saves
 from edcpaper.show.style import Picture
 from edcpaper.show.tables import Table, table
 from edcpaper.show.text import Prose, listed, plain, say
 
 if TYPE_CHECKING:  # it loads torch
-    from edcpaper.workflow.study import Study
+    from edcpaper.report.study import Study
 
 COSTS = {
     "fn_cost": "a miss",
@@ -89,7 +89,7 @@ class Report:
             f"acted on. The model stops at {count:,} of {len(study.acted):,}."
         )
         curves = study.money_by_count().rename(columns={study.name: f"the model ({study.name})"})
-        return report_figures.money_by_count(curves, count, YARDSTICKS[study.trivial], alt)
+        return figures.money_by_count(curves, count, YARDSTICKS[study.trivial], alt)
 
     def groups(self) -> Table | None:
         if (groups := self.study.by_group()) is None:
@@ -126,7 +126,7 @@ class Report:
 
     def importance(self) -> Picture:
         alt = "The money lost when each column is shuffled, largest first."
-        return report_figures.importance(self._losses, alt)
+        return figures.importance(self._losses, alt)
 
     def importance_in_words(self) -> Prose:
         losses, columns = self._losses, self.problem.features.shape[1]
@@ -170,7 +170,7 @@ class Report:
 
     def calibration(self) -> Picture:
         alt = "The share of positive cases in each band, against the band's predicted chance."
-        return report_figures.calibration(self.study.calibration(), alt)
+        return figures.calibration(self.study.calibration(), alt)
 
     def calibration_in_words(self) -> Prose:
         study, bands = self.study, self.study.calibration()
@@ -207,7 +207,7 @@ class Report:
     def sensitivity(self) -> Picture:
         saved = self.study.sensitivity()["saved"].unstack(0)
         alt = "Money saved by the same decisions if either error costs half to twice as much."
-        return report_figures.sensitivity(saved.rename(columns=COSTS), alt)
+        return figures.sensitivity(saved.rename(columns=COSTS), alt)
 
     def sensitivity_in_words(self) -> Prose:
         off = self.study.sensitivity()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from papermill.cli import _resolve_type as as_papermill_types
 
-from edcpaper.workflow.problem import read_problem
+from edcpaper.report.problem import read_problem
 
 ROWS = 1200
 stream = np.random.default_rng(0)

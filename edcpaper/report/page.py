@@ -105,7 +105,7 @@ def render(notebook: Notebook, title: str | None = None) -> str:
     shown = {n: ", ".join(map(str, v)) if isinstance(v, list) else v for n, v in given.items()}
     shown |= {"data": Path(str(given["data"])).name} if given.get("data") else {}
     settings = "; ".join(f"{n} = {v}" for n, v in shown.items() if n != "output_dir")
-    style = (files(__package__) / "browser/page.css").read_text("utf-8")
+    style = (files(__package__) / "page.css").read_text("utf-8")
     settings = html.escape(f" Run with: {settings}." if settings else "")
     return PAGE.format(title=title, style=style, body=body, settings=settings)
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from edcpaper.benchmark.screening.checks import rough
+from edcpaper.report.analyses import AMOUNTS, TODAY
 from edcpaper.show.text import plain
-from edcpaper.workflow.analyses import AMOUNTS, TODAY
 
 if TYPE_CHECKING:  # it loads torch
-    from edcpaper.workflow.study import Study
+    from edcpaper.report.study import Study
 
 YARDSTICKS = {
     "never act": "never acting",

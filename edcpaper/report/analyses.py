@@ -15,7 +15,7 @@ from edcpaper.costs import Floats, Mask
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels
 from edcpaper.policy.policies import Policy
-from edcpaper.workflow.problem import Problem
+from edcpaper.report.problem import Problem
 
 AMOUNTS, TODAY = "amounts only", "today's policy"  # the names of two yardsticks
 AMOUNT_ROWS = 200_000  # plenty for a curve through a few amounts

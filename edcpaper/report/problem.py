@@ -22,7 +22,7 @@ from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_codes, level_key
 from edcpaper.moved import old_names
 from edcpaper.reading.tables import read_table
-from edcpaper.workflow import typed
+from edcpaper.report import parameters
 
 __getattr__ = old_names(__name__)
 
@@ -72,7 +72,7 @@ def read_problem(
 ) -> Problem:
     """`prices` are the four costs and `review_cost`. With no `data`, German Credit stands in."""
     check_count("seed", seed, least=0)
-    options = typed.reading(read_options)
+    options = parameters.reading(read_options)
     if data is None:
         target = "bad" if target is None else target
         prices |= {n: getattr(source("german"), n) for n in COST_NAMES if prices.get(n) is None}
@@ -86,7 +86,7 @@ def read_problem(
         whole = (
             exclude if isinstance(exclude, list | tuple) else [exclude]
         )  # a name may have commas
-        unread = [identifier, *whole, *typed.listed(exclude)]
+        unread = [identifier, *whole, *parameters.listed(exclude)]
         text: Any = _as_text(options["text"], unread, needed)
         table, written = read_table(str(data), **options | {"text": text})
         require(table, "text", [] if callable(options["text"]) else options["text"])
@@ -97,8 +97,8 @@ def read_problem(
     given = {"target": target, "identifier": identifier, "split_by": split_by}
     given |= {"current_decision": current_decision, "group_by": group_by}
     named = {k: _columns(table, k, [v])[0] for k, v in given.items() if v is not None and v != ""}
-    excluded = _columns(table, "exclude", typed.listed(exclude, table))
-    included = _columns(table, "include", typed.listed(include, table))
+    excluded = _columns(table, "exclude", parameters.listed(exclude, table))
+    included = _columns(table, "include", parameters.listed(include, table))
 
     labels = table[named["target"]]
     for formula in formulas.values():
@@ -116,7 +116,7 @@ def read_problem(
     train = ~held_out
 
     priced = list({column for f in formulas.values() for column in columns_of(f, table)})
-    overriding = typed.costs_named(known_afterwards)
+    overriding = parameters.costs_named(known_afterwards)
     late_costs, late = afterwards(formulas, table.loc[train, priced], positive[train], overriding)
     free = table.columns.difference([*priced, *included], sort=False)
     ids = [name for name in free if is_identifier(name, table[name])]
@@ -190,14 +190,14 @@ def _as_text(own: Any, unread: list[Any], needed: list[Any]) -> Callable[[str], 
     """A column that nothing computes with stays text, so that its flaws cannot stop the run."""
 
     def among(names: list[Any], column: str) -> bool:
-        return any(typed.matches(name, column) for name in names)
+        return any(parameters.matches(name, column) for name in names)
 
     asked = own if callable(own) else own.__contains__
     return lambda column: asked(column) or (among(unread, column) and not among(needed, column))
 
 
 def _columns(table: pd.DataFrame, role: str, given: list[Any]) -> list[str]:
-    require(table, role, names := [typed.meant(role, name, table) for name in given])
+    require(table, role, names := [parameters.meant(role, name, table) for name in given])
     return names
 
 
@@ -212,7 +212,7 @@ def _positive_label(labels: pd.Series, wanted: Any, symmetric: bool) -> Any:
             f"{found[:6]}.{third}"
         )
     if wanted is not None:
-        wanted = typed.meant("pos_label", wanted, found, loosely=True)
+        wanted = parameters.meant("pos_label", wanted, found, loosely=True)
     try:
         return found[found.index(positive_label(found, wanted, symmetric))]
     except ValueError as error:

@@ -13,10 +13,10 @@ from bs4 import BeautifulSoup
 from edcpaper import MinimumRiskClassifier, load_model, show, total_cost
 from edcpaper.cli import main
 from edcpaper.policy.policies import BlendPolicy, NetworkPolicy, ReviewPolicy
-from edcpaper.show.answer import sentences
-from edcpaper.workflow.analyses import by_group, chance_by_amounts
-from edcpaper.workflow.problem import read_problem
-from edcpaper.workflow.study import Study
+from edcpaper.report.analyses import by_group, chance_by_amounts
+from edcpaper.report.answer import sentences
+from edcpaper.report.problem import read_problem
+from edcpaper.report.study import Study
 
 ROWS, NASTY = 1600, "<img src=x onerror=a()> *$b$* [c](d)"
 stream = np.random.default_rng(0)

@@ -13,11 +13,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from edcpaper.show.answer import sentences
-from edcpaper.show.page import Notebook, on_page, render
+from edcpaper.report import parameters
+from edcpaper.report.answer import sentences
+from edcpaper.report.page import Notebook, on_page, render
+from edcpaper.report.study import Study, check_folder
 from edcpaper.show.text import listed
-from edcpaper.workflow import typed
-from edcpaper.workflow.study import Study, check_folder
 
 FORMS = {"_repr_png_": "image/png", "_repr_html_": "text/html", "_repr_markdown_": "text/markdown"}
 
@@ -56,7 +56,7 @@ def report(chapter: Path, folder: Path, given: dict[str, Any], reading: dict[str
     """`given` are the chapter's parameters, and `reading` adds to their `read_options`."""
     check_folder(folder.expanduser(), Path(given["data"]).expanduser())
     if reading:
-        own = typed.reading(given.get("read_options"))
+        own = parameters.reading(given.get("read_options"))
         given = given | {"read_options": {n: v for n, v in own.items() if v != []} | reading}
     notebook = json.loads(chapter.read_bytes())
     with warnings.catch_warnings():

@@ -1,1 +1,0 @@
-"""From a user's file to a report and a list of decisions."""
