@@ -13,9 +13,6 @@ from types import ModuleType
 from typing import Any
 
 MODULES = {  # from the old module to the new
-    "experiments.baselines": "experiments.methods.baselines",
-    "experiments.networks": "experiments.methods.networks",
-    "experiments.rivals": "benchmark.methods.rivals",
     "data.advice": "reading.advice",
     "data.cells": "reading.cells",
     "data.layout": "reading.layout",
@@ -25,6 +22,22 @@ MODULES = {  # from the old module to the new
     "data.summaries": "reading.summary_rows",
     "data.tables": "reading.tables",
     "data.workbooks": "reading.workbooks",
+    "experiments.baselines": "experiments.methods.baselines",
+    "experiments.board": "benchmark.standings",
+    "experiments.comparison": "benchmark.comparison",
+    "experiments.methods.blend": "benchmark.methods.blend",
+    "experiments.methods.desk": "benchmark.methods.review_rules",
+    "experiments.methods.guests": "benchmark.methods.user_estimator",
+    "experiments.methods.repriced": "benchmark.methods.sweep_rules",
+    "experiments.methods.rivals": "benchmark.methods.rivals",
+    "experiments.modern": "benchmark.suite",
+    "experiments.networks": "experiments.methods.networks",
+    "experiments.own_table": "benchmark.own_table",
+    "experiments.ranking": "benchmark.ranking",
+    "experiments.reproduction": "reproduction",
+    "experiments.review": "benchmark.review_queue",
+    "experiments.rivals": "benchmark.methods.rivals",
+    "experiments.sweep": "benchmark.cost_sweep",
     "models.blend.additive": "blend.additive",
     "models.blend.calibration": "blend.calibration",
     "models.blend.inputs": "blend.inputs",
@@ -32,55 +45,47 @@ MODULES = {  # from the old module to the new
     "models.blend.mixture": "blend.mixture",
     "models.blend.rows": "blend.folds",
     "models.blend.trees": "blend.trees",
-    "models.minimum_risk": "blend.minimum_risk",
+    "models.contributions": "policy.contributions",
     "models.cost_model": "blend.cost_model",
-    "models.two_step": "blend.two_step",
+    "models.minimum_risk": "blend.minimum_risk",
+    "models.saving": "policy.loading",
     "models.sizes": "models.stake_sizes",
-    "experiments.board": "benchmark.standings",
-    "experiments.comparison": "benchmark.comparison",
-    "experiments.modern": "benchmark.suite",
-    "experiments.own_table": "benchmark.own_table",
-    "experiments.ranking": "benchmark.ranking",
-    "experiments.review": "benchmark.review_queue",
-    "experiments.sweep": "benchmark.cost_sweep",
-    "experiments.methods.blend": "benchmark.methods.blend",
-    "experiments.methods.desk": "benchmark.methods.review_rules",
-    "experiments.methods.guests": "benchmark.methods.user_estimator",
-    "experiments.methods.repriced": "benchmark.methods.sweep_rules",
-    "experiments.methods.rivals": "benchmark.methods.rivals",
+    "models.two_step": "blend.two_step",
+    "show.answer": "report.answer",
+    "show.page": "report.page",
+    "show.report": "report.sections",
+    "show.report_figures": "report.figures",
+    "show.sending": "report.command",
     "show.standings": "benchmark.figures",
-    "experiments.reproduction": "reproduction",
-    "workflow.columns": "benchmark.screening.columns",
-    "workflow.doubts": "benchmark.screening.checks",
-    "workflow.split": "benchmark.screening.split",
+    "workflow.analyses": "report.analyses",
     "workflow.bill": "policy.bill",
     "workflow.cases": "policy.cases",
+    "workflow.columns": "benchmark.screening.columns",
     "workflow.decide": "policy.decide",
+    "workflow.doubts": "benchmark.screening.checks",
     "workflow.drift": "policy.drift",
     "workflow.evaluation": "policy.evaluation",
     "workflow.policy": "policy.policies",
     "workflow.prices": "policy.prices",
-    "workflow.reasons": "policy.reasons",
-    "workflow.statement": "policy.evaluation_result",
-    "workflow.uncertainty": "policy.uncertainty",
-    "models.contributions": "policy.contributions",
-    "models.saving": "policy.loading",
-    "workflow.analyses": "report.analyses",
     "workflow.problem": "report.problem",
+    "workflow.reasons": "policy.reasons",
+    "workflow.split": "benchmark.screening.split",
+    "workflow.statement": "policy.evaluation_result",
     "workflow.study": "report.study",
     "workflow.typed": "report.parameters",
-    "show.answer": "report.answer",
-    "show.report": "report.sections",
-    "show.report_figures": "report.figures",
-    "show.sending": "report.command",
-    "show.page": "report.page",
+    "workflow.uncertainty": "policy.uncertainty",
 }
-NAMES = {  # from the old module to each new one, with the names that went there
+FOLDERS = ("models.blend", "workflow")  # every module has left these
+NAMES = {  # from a module to each other one, with the names that went there
     "experiments.experiment": {"experiments.methods.base": "Measures"},
     "experiments.paper_b": {"experiments.methods.svm": "SCALERS curves"},
     "benchmark.review_queue": {"benchmark.methods.review_rules": "ACTIONS Policy bayes_policy"},
     "policy.decide": {"policy.drift": "NOTABLE drift", "policy.policies": "acts"},
     "report.problem": {"benchmark.screening.split": "FEWEST_OF_A_CLASS TEST_SHARE"},
+    "show": {
+        "benchmark.figures": "leads ranks regions savings_against_time",
+        "report.sections": "Report",
+    },
 }
 
 
@@ -101,8 +106,11 @@ class _OldModules:
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
         package, _dot, module = name.partition(".")
-        known = package == "edcpaper" and module in MODULES
-        return ModuleSpec(name, self) if known else None  # type: ignore[arg-type]
+        if package == "edcpaper" and module in FOLDERS:
+            return ModuleSpec(name, None, is_package=True)
+        if package == "edcpaper" and module in MODULES:
+            return ModuleSpec(name, self)  # type: ignore[arg-type]
+        return None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

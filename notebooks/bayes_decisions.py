@@ -32,16 +32,19 @@ seed = 0
 
 # %% tags=["hide-input"]
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from edcpaper import savings, show, total_cost
+from edcpaper.data.formulas import costs_of
 from edcpaper.data.synthetic import PROBLEMS, grid
-from edcpaper.experiments.experiment import Experiment
 
 show.check_parameters(globals())
-prices = Experiment("synthetic_1", (), fp_cost, fn_cost, tp_cost, tn_cost).costs
+prices = partial(
+    costs_of, fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost
+)
 problem = PROBLEMS["synthetic_1"]
 
 # %% [markdown]

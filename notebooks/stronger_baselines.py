@@ -33,6 +33,7 @@ recompute = False  # True: train again, whatever is stored
 
 # %% tags=["hide-input"]
 from edcpaper import leaderboard, show
+from edcpaper.benchmark import figures
 from edcpaper.benchmark.standings import Board
 
 show.check_parameters(globals())
@@ -76,7 +77,7 @@ show.table(ranking, caption, 2)
 # %% tags=["hide-input"]
 sets, leader, network = ranking.attrs["sets"], ranking.index[0], "network, defaults"
 alt = "The methods' mean ranks. Bars join those that the data sets cannot tell apart."
-show.ranks(ranking, alt) if sets > 1 else None
+figures.ranks(ranking, alt) if sets > 1 else None
 
 # %% tags=["remove-input"]
 apart = ranking["mean rank"] - ranking["mean rank"].min() >= ranking.attrs["critical"]
@@ -124,7 +125,7 @@ show.say(
 # %% tags=["hide-input"]
 leads = board.leads()
 alt = "The lead of the blend and of the network over the best rival on each data set."
-show.leads(leads, "lead over the best rival (points)", alt)
+figures.leads(leads, "lead over the best rival (points)", alt)
 
 # %% tags=["remove-input"]
 show.say(
@@ -143,7 +144,9 @@ show.say(
 # A rival is charged for both of its settings. The times come from busy machines, so read them as rough.
 
 # %% tags=["hide-input"]
-show.savings_against_time(ranking, "Each method's mean savings against its time to fit.")
+figures.savings_against_time(
+    ranking, "Each method's mean savings against its time to fit."
+)
 
 # %% [markdown]
 # ### Is the blend worth more than its parts?
@@ -185,7 +188,7 @@ show.table(lead[["best", "difference", "low", "high"]], caption, 1)
 # %% tags=["hide-input"]
 late = board.afterwards()
 alt = "Each method's lead over the network where the amount is known only afterwards."
-show.leads(late, "lead over the network (points)", alt) if late else None
+figures.leads(late, "lead over the network (points)", alt) if late else None
 
 # %% tags=["remove-input"]
 show.say(

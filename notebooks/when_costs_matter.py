@@ -28,7 +28,7 @@ seed = 0
 
 # %% tags=["hide-input"]
 from edcpaper import show
-from edcpaper.benchmark import cost_sweep
+from edcpaper.benchmark import cost_sweep, figures
 
 show.check_parameters(globals())
 
@@ -60,7 +60,7 @@ show.check_parameters(globals())
 # %%
 flexible = cost_sweep.savings(data, "flexible", realizations, seed)
 enough = cost_sweep.enough(flexible, margin)
-show.regions(
+figures.regions(
     enough,
     list(cost_sweep.RULES),
     "The least effort that is enough, by ratio and spread.",
@@ -99,7 +99,7 @@ show.say(tally(enough), training(flexible))
 # %%
 linear = cost_sweep.savings(data, "linear", realizations, seed)
 enough = cost_sweep.enough(linear, margin)
-show.regions(enough, list(cost_sweep.RULES), "The same map for a linear model.")
+figures.regions(enough, list(cost_sweep.RULES), "The same map for a linear model.")
 
 # %% tags=["remove-input"]
 show.say(tally(enough), training(linear))

@@ -62,6 +62,7 @@ seed = 0
 # Read the file
 from edcpaper import show
 from edcpaper.report.problem import read_problem
+from edcpaper.report.sections import Report
 from edcpaper.report.study import Study
 
 show.check_parameters(globals())
@@ -88,7 +89,7 @@ problem = read_problem(
 # %%
 # Train the model, and try it on the held-out rows
 study = Study(problem, capacity, model, dtype="float64" if data is None else "float32")
-report = show.Report(study)
+report = Report(study)
 
 # %% [markdown]
 # ## The answer

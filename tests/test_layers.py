@@ -1,6 +1,8 @@
 """A module imports only what stands below it, with no cycle. Late imports count too."""
 
 import ast
+import subprocess
+import sys
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -17,10 +19,16 @@ LAYERS = [  # from the bottom up
     ["data"],
     ["network"],
     ["models"],
+    ["show"],
     ["experiments.methods"],
     ["experiments"],
-    ["workflow"],
-    ["show"],
+    ["blend"],
+    ["benchmark.screening"],
+    ["benchmark.methods"],
+    ["benchmark"],
+    ["reading"],
+    ["policy"],
+    ["report", "reproduction"],
     ["cli"],
 ]
 
@@ -54,7 +62,7 @@ def graph():
         for name, path in paths.items()
         if name != "edcpaper.__init__"  # it only hands out the public names
     }
-    found[loading.__name__] |= {f"edcpaper.models.{name}" for name in loading.MODULES.values()}
+    found[loading.__name__] |= {f"edcpaper.{name}" for name in loading.MODULES.values()}
     return found
 
 
@@ -66,6 +74,26 @@ def test_there_is_no_cycle(graph):
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
 
 
+def test_the_library_stands_alone():
+    script = (
+        "import sys\n"
+        "from edcpaper import BayesRiskClassifier, BayesRiskLoss, RejectClassifier, savings, show\n"
+        "import pandas as pd\n"
+        "show.curves(pd.DataFrame({'y': [0, 1]}), 'x', 'y', 'A line.')._repr_png_()\n"
+        "print(*(name for name in sys.modules if name.startswith('edcpaper.')))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    loaded = done.stdout.split()
+    assert len(loaded) + 1 <= 42 and max(map(layer, loaded)) == layer("show")
+
+
+@pytest.mark.parametrize("chapter", ["bayes_decisions", "parzen_risk"])
+def test_the_first_chapters_use_only_the_library(graph, chapter):
+    source = (PACKAGE.parent / "notebooks" / f"{chapter}.py").read_text("utf-8")
+    assert max(map(layer, imported(source, "", graph))) <= layer("show")
+
+
 def test_the_archive_knows_no_estimator(graph):
     assert max(map(layer, graph["edcpaper.models.archive"])) < layer("edcpaper.models")
 
@@ -74,9 +102,9 @@ def test_the_archive_knows_no_estimator(graph):
     "line",
     [
         "from edcpaper.policy.loading import load_model",
-        "from edcpaper.models import saving",
+        "from edcpaper.policy import loading",
         "import edcpaper.policy.loading",
-        "from .saving import load_model",
+        "from ..policy.loading import load_model",
         "from edcpaper import load_model",
     ],
 )

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edcpaper.costs import Floats
+from edcpaper.costs import Costs, Floats
 from edcpaper.data.conditions import both, days_of, either, holds, keys_of, negation, where
 from edcpaper.data.encoding import as_numbers, kind_of
 from edcpaper.data.levels import as_levels, level_key
@@ -253,3 +253,16 @@ class Formula:
 
         with np.errstate(all="ignore"):
             return np.broadcast_to(value(self.tree), len(table)).astype(np.float64)
+
+
+def costs_of(table: pd.DataFrame, **formulas: Formula | str | float) -> Costs:
+    """The costs of each row of `table`, from a formula or a number for each cost that is named.
+
+    >>> costs_of(pd.DataFrame({"loan": [100, 400]}), fp_cost=5, fn_cost="0.75 * loan").fn_cost
+    array([ 75., 300.])
+    """
+    values = {}
+    for name, formula in formulas.items():
+        parsed = formula if isinstance(formula, Formula) else Formula(formula, name)
+        values[name] = parsed.evaluate(table)
+    return Costs.of(len(table), **values)

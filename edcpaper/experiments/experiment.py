@@ -14,7 +14,7 @@ import pandas as pd
 from edcpaper.arguments import check_choice, check_count
 from edcpaper.costs import COST_NAMES, Costs
 from edcpaper.data.catalogue import Source, load, source
-from edcpaper.data.formulas import Formula
+from edcpaper.data.formulas import Formula, costs_of
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments.methods.base import Method, Part, Trial
 from edcpaper.experiments.protocols import PROTOCOLS, SYNTHETIC_ROWS
@@ -96,7 +96,7 @@ class Experiment:
 
     def costs(self, columns: pd.DataFrame) -> Costs:
         """The cost formulas, evaluated on these rows."""
-        return Costs.of(len(columns), **{n: f.evaluate(columns) for n, f in self.formulas.items()})
+        return costs_of(columns, **self.formulas)
 
     def trial(self, realization: int, device: str = "cpu") -> Trial:
         """Sample or split the rows of one realization."""

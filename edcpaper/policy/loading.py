@@ -9,15 +9,15 @@ from typing import Any
 from edcpaper.models import archive
 
 MODULES = {
-    "BayesRiskClassifier": "bayes_risk",
-    "CheapestActionClassifier": "cheapest_action",
-    "MinimumRiskClassifier": "minimum_risk",
+    "BayesRiskClassifier": "models.bayes_risk",
+    "CheapestActionClassifier": "models.cheapest_action",
+    "MinimumRiskClassifier": "blend.minimum_risk",
 }
 
 
 def rebuild(state: archive.State) -> Any:
     name = state.meta["estimator"]
-    return getattr(import_module(f"edcpaper.models.{MODULES[name]}"), name).from_state(state)
+    return getattr(import_module(f"edcpaper.{MODULES[name]}"), name).from_state(state)
 
 
 def load_model(path: str | PathLike[str]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -69,3 +70,15 @@ def calibration(probability: Floats, positive: Mask) -> pd.DataFrame:
         ends = binomtest(hits, cases).proportion_ci(method="wilson")
         rows.append((cases, chance[band].mean(), hits / cases, *ends))
     return pd.DataFrame(rows, columns=["cases", "predicted", "observed", "low", "high"])
+
+
+def rough(positive: Mask, groups: np.ndarray) -> Iterator[str]:
+    """A sentence, if the held-out rows are too few for their intervals to be trusted."""
+    counts = {
+        "positive cases": positive.sum(),
+        "negative cases": (~positive).sum(),
+        "groups": len(np.unique(groups)),
+    }
+    fewest = min(counts, key=counts.__getitem__)
+    if counts[fewest] < ENOUGH:
+        yield f"The intervals are rough: the held-out rows have only {counts[fewest]} {fewest}."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from edcpaper.benchmark.screening.checks import rough
+from edcpaper.policy.uncertainty import rough
 from edcpaper.report.analyses import AMOUNTS, TODAY
 from edcpaper.show.text import plain
 

@@ -21,6 +21,7 @@ from edcpaper.data.encoding import kind_of
 from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_codes, level_key
 from edcpaper.moved import old_names
+from edcpaper.policy.uncertainty import rough
 from edcpaper.reading.tables import read_table
 from edcpaper.report import parameters
 
@@ -162,7 +163,7 @@ def read_problem(
             *checks.dates(features),
             *checks.dropped_measurements(table.loc[train, found], positive[train]),
             *shared,
-            *checks.rough(positive[held_out], groups[held_out]),
+            *rough(positive[held_out], groups[held_out]),
         ],
         warnings=[
             *checks.known_afterwards(late_costs, late, overriding is None),

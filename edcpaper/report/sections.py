@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from edcpaper.benchmark.screening.checks import rough
+from edcpaper.policy.uncertainty import rough
 from edcpaper.report import answer, figures
 from edcpaper.report.answer import YARDSTICKS, money, outcome, percent, range_of, saves
 from edcpaper.show.style import Picture

@@ -1,7 +1,6 @@
 """Figures, tables and sentences for the notebooks. They show what they are given."""
 
-from edcpaper.benchmark.figures import leads, ranks, regions, savings_against_time
-from edcpaper.report.sections import Report
+from edcpaper.moved import old_names
 from edcpaper.show.figures import (
     boundaries,
     curves,
@@ -24,6 +23,7 @@ from edcpaper.show.sliders import slider
 from edcpaper.show.tables import benchmarks, compared, table
 from edcpaper.show.text import difference, gain, listed, plain, say
 
+__getattr__ = old_names(__name__)
 __all__ = [
     "Report",
     "benchmarks",

@@ -93,8 +93,8 @@ def test_a_guest_whose_predict_names_costs_receives_them_however_it_is_wrapped()
 @pytest.fixture
 def small_field(monkeypatch):
     """One cheap rival in place of the eight."""
-    monkeypatch.setattr(modern, "BASELINES", suite.BASELINES[:1])
-    monkeypatch.setattr(modern, "NETWORKS", ())
+    monkeypatch.setattr(suite, "BASELINES", suite.BASELINES[:1])
+    monkeypatch.setattr(suite, "NETWORKS", ())
     monkeypatch.setattr(Blended, "evaluate", lambda *_: [{"savings": 0}])
 
 

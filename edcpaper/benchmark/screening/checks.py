@@ -13,7 +13,6 @@ from edcpaper.costs import Costs, Mask, dominant
 from edcpaper.data.amounts import PAID_BY, rows_of
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels, level_key
-from edcpaper.policy.uncertainty import ENOUGH
 
 SEARCHED_ROWS = 100_000  # for a customer in a column that is not an identifier
 
@@ -111,10 +110,3 @@ def both_sides(
             ]
         notes += [f"{fact}. {advice}"] if name in ids else []
     return notes[:1], []
-
-
-def rough(positive: Mask, groups: np.ndarray) -> Iterator[str]:
-    counts = {"positive cases": positive.sum(), "negative cases": (~positive).sum()}
-    counts["groups"] = len(np.unique(groups))
-    if counts[fewest := min(counts, key=counts.__getitem__)] < ENOUGH:
-        yield f"The intervals are rough: the held-out rows have only {counts[fewest]} {fewest}."
