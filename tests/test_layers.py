@@ -14,7 +14,7 @@ from edcpaper.policy import loading
 
 PACKAGE = Path(edcpaper.__file__).parent
 LAYERS = [  # from the bottom up
-    ["arguments", "moved"],
+    ["arguments", "flags", "moved"],
     ["costs", "kernels", "risk", "rejection"],
     ["data"],
     ["network"],

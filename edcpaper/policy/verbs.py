@@ -1,0 +1,63 @@
+"""`edcpaper decide` and `edcpaper evaluate`. Each imports what it needs when it runs."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from edcpaper.flags import COSTS, add_flags, count, given
+from edcpaper.reading.advice import as_flags
+from edcpaper.reading.flags import READING
+
+LIMITS = ("capacity", "count")
+
+
+def _decide(arguments: argparse.Namespace) -> int:
+    from edcpaper.policy.decide import decide
+
+    files, costs = (arguments.model, arguments.file, arguments.output), given(arguments, COSTS)
+    decisions, notes = decide(*files, costs=costs, **given(arguments, (*LIMITS, *READING)))
+    for note in notes:
+        print(as_flags(note), file=sys.stderr)
+    print(f"Wrote {len(decisions):,} decisions to {arguments.output}.")
+    return 0
+
+
+def _evaluate(arguments: argparse.Namespace) -> int:
+    from dataclasses import replace
+
+    from edcpaper.policy.evaluation import evaluate
+
+    options = given(arguments, ("target", *LIMITS, *READING))
+    found = evaluate(arguments.model, arguments.file, costs=given(arguments, COSTS), **options)
+    found = replace(found, notes=[as_flags(note) for note in found.notes])
+    print(json.dumps(found.summary(), indent=1) if arguments.json else found)
+    return 0
+
+
+def _add_policy_arguments(verb: argparse.ArgumentParser) -> None:
+    verb.add_argument("model", type=Path, metavar="MODEL", help="such as results/model.npz")
+    verb.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV, xlsx or Parquet file")
+    add_flags(verb.add_argument_group("costs, in place of the report's"), COSTS)
+    limits = verb.add_argument_group("a limit on acting, or on a review model's reviews")
+    either = limits.add_mutually_exclusive_group().add_argument
+    either("--capacity", type=float, metavar="SHARE", help="at most this; default: the report's")
+    either("--count", type=count, metavar="N", help="the best N cases")
+    add_flags(verb.add_argument_group("reading an ambiguous file"), READING)
+
+
+def add_to(verbs: Any) -> None:
+    verb = verbs.add_parser("decide", help="apply a saved model to a file")
+    verb.set_defaults(act=_decide)
+    about = "a CSV file, which is replaced; default: decisions.csv"
+    verb.add_argument("--output", type=Path, default=Path("decisions.csv"), help=about)
+    _add_policy_arguments(verb)
+
+    verb = verbs.add_parser("evaluate", help="what a saved model cost on a file with outcomes")
+    verb.set_defaults(act=_evaluate)
+    verb.add_argument("--target", metavar="COLUMN", help="the outcome; default: the report's")
+    verb.add_argument("--json", action="store_true", help="print it as JSON")
+    _add_policy_arguments(verb)
