@@ -12,7 +12,7 @@ from edcpaper.show.text import difference, gain
         (0.8, 0.2, 1.4, "0.8 points higher (95 % interval +0.2 to +1.4)"),
         (-1.1, -2.5, 0.3, "1.1 points lower (95 % interval -2.5 to +0.3)"),
         (0.03, 0.02, 0.04, "0.03 points higher (95 % interval +0.02 to +0.04)"),
-        (2.0, np.nan, np.nan, "2.0 points higher (one realization gives no interval)"),
+        (2.0, np.nan, np.nan, "2.0 points higher (one split gives no interval)"),
         (0.0, 0.0, 0.0, "no different (0.0 points; 95 % interval +0.0 to +0.0)"),
     ],
 )

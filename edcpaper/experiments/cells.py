@@ -17,6 +17,7 @@ from edcpaper.experiments.methods.base import Method
 from edcpaper.experiments.methods.baselines import Baseline, paper_baselines
 from edcpaper.experiments.paper_a import LETTERS
 from edcpaper.experiments.runner import run
+from edcpaper.show.text import counted
 
 KEYS = ["method", "column"]
 KINDS = {"best benchmark": "benchmark", "best Lin": "linear", "best MLP": "MLP"}
@@ -84,6 +85,16 @@ class Results:
         """The mean of differences taken within these splits, with its 95 % interval."""
         data, protocol = self.experiment.data, self.experiment.protocol
         return intervals.paired(differences, data, tests=tests, protocol=protocol)
+
+    def advice(self, *findings: pd.Series) -> str:
+        """One sentence, if these paired differences are undecided for want of splits."""
+        data, protocol = self.experiment.data, self.experiment.protocol
+        return intervals.advice(*findings, data=data, protocol=protocol)
+
+    @property
+    def splits(self) -> str:
+        """How many there are, for a caption: "one split" or "20 splits"."""
+        return counted(self.rows["realization"].nunique())
 
     def changes(self, **among: Any) -> pd.DataFrame:
         """Each method's savings, and their paired difference from the first method's."""

@@ -8,6 +8,11 @@ from scipy.stats import t
 
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments.paper_b import DATA_SETS
+from edcpaper.show.text import counted
+
+WORTH_READING = 10  # splits; the spread of fewer is itself little more than a guess
+PLENTY = 20  # splits; past this, no chapter asks for more
+MOST = 100  # splits, as in the papers
 
 
 def overlap(data: str, protocol: str = "random") -> float:
@@ -17,6 +22,11 @@ def overlap(data: str, protocol: str = "random") -> float:
     if data in DATA_SETS:
         return 1
     return 1 / 3 if protocol == "three quarters" else 1 / 2
+
+
+def _half_width(count: int, tests: float, shared: float) -> float:
+    """Half of the 95 % interval over `count` splits, in standard deviations of the differences."""
+    return t.ppf(1 - 0.025 / tests, count - 1) * np.sqrt(1 / count + shared)
 
 
 def paired(
@@ -30,10 +40,53 @@ def paired(
     """
     differences = differences.dropna()
     count, mean = len(differences), differences.mean()
-    error = differences.std() * np.sqrt(1 / count + overlap(data, protocol))
-    half = t.ppf(1 - 0.025 / tests, count - 1) * error
+    half = differences.std() * _half_width(count, tests, overlap(data, protocol))
     found = {"difference": mean, "low": mean - half, "high": mean + half, "n": count}
-    return pd.Series(found | ({"tests": tests} if tests > 1 else {}))
+    if tests > 1:
+        found["tests"] = tests
+    return pd.Series(found)
+
+
+def is_clear(found: pd.Series) -> bool:
+    """Whether the interval of a paired difference excludes zero."""
+    return bool(found["low"] > 0 or found["high"] < 0)
+
+
+def splits_needed(found: pd.Series, shared: float) -> int | None:
+    """The splits that would make a paired difference clear, if its size and spread stayed.
+
+    `shared` is the `overlap`. The answer is a multiple of ten, or None if `MOST` would not do.
+    """
+    count, tests = int(found["n"]), found.get("tests", 1)
+    spread = (found["high"] - found["difference"]) / _half_width(count, tests, shared)
+    for more in range(WORTH_READING, MOST + 1, 10):
+        if more > count and spread * _half_width(more, tests, shared) < abs(found["difference"]):
+            return more
+    return None
+
+
+def advice(*findings: pd.Series, data: str, protocol: str = "random") -> str:
+    """One sentence, if some paired differences are undecided for want of splits. Otherwise none."""
+    undecided = [found for found in findings if found["n"] < PLENTY and not is_clear(found)]
+    if not undecided:
+        return ""
+    count = int(min(found["n"] for found in undecided))
+    start = f"{counted(count, 'split is', 'splits are').capitalize()} too few for a verdict:"
+    if count == 1:
+        return f"{start} set `realizations` to about {WORTH_READING}."
+    needed = [splits_needed(found, overlap(data, protocol)) for found in undecided]
+    if enough := [number for number in needed if number]:
+        return (
+            f"{start} set `realizations` to about {max(enough)}, which would do if the gap holds."
+        )
+    if count < WORTH_READING:
+        return (
+            f"{start} set `realizations` to about {WORTH_READING} for an interval worth reading, "
+            "though a gap this small may stay undecided however many you run."
+        )
+    return (
+        f"More than these {count} splits would not settle it: the gap is small beside its spread."
+    )
 
 
 def against(table: pd.DataFrame, reference: str, data: str) -> pd.DataFrame:

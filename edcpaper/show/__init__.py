@@ -21,7 +21,7 @@ from edcpaper.show.parameters import check_parameters
 from edcpaper.show.side_by_side import readings
 from edcpaper.show.sliders import slider
 from edcpaper.show.tables import benchmarks, compared, table
-from edcpaper.show.text import difference, gain, listed, plain, say
+from edcpaper.show.text import counted, difference, gain, listed, plain, say, span
 
 __getattr__ = old_names(__name__)
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "compared",
     "cost_lines",
     "cost_slider",
+    "counted",
     "curves",
     "difference",
     "gain",
@@ -51,6 +52,7 @@ __all__ = [
     "savings_against_time",
     "say",
     "slider",
+    "span",
     "svm_strip",
     "table",
     "training_panel",

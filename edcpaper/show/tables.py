@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from edcpaper.show.text import counted
+
 
 @dataclass(repr=False)
 class Table:
@@ -44,8 +46,10 @@ def _spread(card: pd.DataFrame, prefix: str, digits: int) -> list[str]:
 
 def _caption(card: pd.DataFrame, title: str) -> str:
     count = card["realizations"].min()
-    more = " or more" * int(card["realizations"].max() > count)
-    caption = f"{title} Mean ± sd. Realizations: {count}{more} of ours, 100 published."
+    ours = counted(count)
+    if card["realizations"].max() > count:
+        ours += " or more"
+    caption = f"{title} Mean ± sd, over {ours} of ours and 100 of the paper's."
     if (card["verdict"] == "not comparable").all():
         caption += " The published numbers are for other costs."
     return caption

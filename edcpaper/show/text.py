@@ -37,6 +37,28 @@ def listed(items: Iterable[object], nothing: str = "none") -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def counted(count: float, one: str = "split", many: str = "") -> str:
+    """A count with its noun. `many` is the plural, where that is not `one` with an s.
+
+    >>> counted(1), counted(20), counted(2, "set is", "sets are")
+    ('one split', '20 splits', '2 sets are')
+    """
+    if count == 1:
+        return f"one {one}"
+    return f"{count:,.0f} {many or one + 's'}"
+
+
+def span(values: Iterable[float], form: str = ".1f") -> str:
+    """The least and the greatest value, or the one value where they round alike.
+
+    >>> span([2.6, 0.31]), span([2.6], "+.1f")
+    ('0.3 to 2.6', '+2.6')
+    """
+    ordered = sorted(values)
+    low, high = format(ordered[0], form), format(ordered[-1], form)
+    return low if low == high else f"{low} to {high}"
+
+
 def difference(paired: pd.Series, digits: int = 1, unit: str = " points") -> str:
     """A paired difference in words, as "0.8 points lower (95 % interval -1.4 to -0.2)".
 
@@ -49,7 +71,7 @@ def difference(paired: pd.Series, digits: int = 1, unit: str = " points") -> str
     size = f"{abs(mean):,.{digits}f}{unit}"
     interval = f"95 % interval {low:+,.{digits}f} to {high:+,.{digits}f}"
     if pd.isna(low):
-        interval = "one realization gives no interval"
+        interval = "one split gives no interval"
     elif paired.get("tests", 1) > 1:
         interval += f", widened for {paired['tests']:.0f} tests"
     if not round(mean, digits):
@@ -60,8 +82,12 @@ def difference(paired: pd.Series, digits: int = 1, unit: str = " points") -> str
 def gain(paired: pd.Series, subject: str = "the MLP") -> str:
     """Two sentences on a gain over the best benchmark, which is the name of the series."""
     finding = "These splits do not separate the two."
-    if paired["low"] > 0 or paired["high"] < 0:
-        finding = f"That is a clear {'win' if paired['low'] > 0 else 'loss'}."
+    if paired["low"] > 0:
+        finding = "That is a clear win."
+    elif paired["high"] < 0:
+        finding = "That is a clear loss."
+    elif pd.isna(paired["low"]):
+        finding = "One split cannot separate the two."
     return (
         f"Against the best benchmark, {paired.name}, the savings of {subject} are "
         f"{difference(paired)}. {finding}"
