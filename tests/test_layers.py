@@ -28,7 +28,7 @@ LAYERS = [  # from the bottom up
     ["benchmark"],
     ["reading"],
     ["policy"],
-    ["report", "reproduction"],
+    ["report", "reproduction", "homework", "repository"],
     ["cli"],
 ]
 
