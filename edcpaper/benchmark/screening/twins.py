@@ -1,0 +1,207 @@
+"""Which rows of a table are twins: more alike than two strangers would be. No outcome is read.
+
+As in record linkage, each column gives *evidence* that two rows are one case: the more, the fewer
+other rows come as close. Evidence is a whole number, made from ranks and counts, so that every
+processor finds the same twins.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from edcpaper.data.encoding import as_numbers, kind_of
+from edcpaper.data.times import as_days
+
+Integers = NDArray[np.integer]
+
+BIT = 4  # units of evidence
+MOST_EVIDENCE = 14 * BIT  # from one column
+MOST_COLUMNS = 40
+SAMPLE = 100_000  # pairs of strangers, to see what evidence chance gives
+CHANCE_TWINS = 0.05  # for each row, if the columns were independent
+BINS = (6, 2**20, 24, 96)  # how finely a number is cut, in one sorting after another
+PAIRS, WIDEST = 40_000, 4  # a sorting compares this many pairs, or each row with the next
+LARGEST_FAMILY, LARGEST_SHARE = 200, 0.05  # of the distinct rows
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as whole numbers, from which the evidence of any two rows can be looked up."""
+
+    codes: Integers  # from 0, in the order of the values; a gap has a code of its own
+    places: Integers  # for a number, twice its rank; far apart for a gap or another level
+    equal: Integers  # for each row, the evidence that another has its very value
+    near: Integers  # the evidence of each distance between places
+    ordered: bool
+
+    @classmethod
+    def of(cls, values: pd.Series) -> Column:
+        rows, kind = len(values), kind_of(values)
+        if kind != "category":
+            values = pd.Series(as_numbers(values) if kind == "number" else as_days(values, kind))
+        codes = pd.factorize(values, sort=kind != "category")[0] + 1
+        counts = np.bincount(codes)
+        equal = _evidence(counts / rows)
+        equal[0] = 0  # gaps come together, so they show little
+        if kind == "category":
+            places, near = np.arange(len(counts)), np.zeros(2, np.int16)
+        else:
+            places = 2 * counts.cumsum() - counts
+            places[0] = -rows
+            # A near miss counts for less than a hit: it could have been of any of several sizes.
+            near = _evidence(8 * np.arange(rows + 1) / rows)
+        ordered = kind != "category"
+        return cls(
+            codes.astype(np.int32), places.astype(np.int32)[codes], equal[codes], near, ordered
+        )
+
+    def evidence(self, first: Integers, second: Integers) -> Integers:
+        distance = np.abs(self.places[first] - self.places[second])
+        return np.where(distance == 0, self.equal[first], self.near.take(distance, mode="clip"))
+
+    def chance_of_equal(self) -> float:
+        """The chance that two rows, drawn at random, have one value."""
+        return int((np.bincount(self.codes) ** 2).sum()) / len(self.codes) ** 2
+
+    def bins(self, count: int, stream: np.random.Generator) -> Integers:
+        """The levels of a category, or about `count` stretches of a number, cut at random."""
+        if not self.ordered:
+            return self.codes
+        width = max(2 * len(self.places) // count, 1)
+        return (np.maximum(self.places, 0) + stream.integers(width)) // width
+
+
+@dataclass(frozen=True)
+class Twins:
+    """For each row, its `family`, and two other rows. -1 stands for none."""
+
+    family: Integers
+    twin: Integers  # the most alike in its family
+    stranger: Integers  # one outside its family, and nearly alike enough to be in it
+
+
+def find_twins(columns: list[Column], sortings: int) -> Twins:
+    """Twins among the rows that `sortings` orders of the table bring together."""
+    rows = len(columns[0].codes)
+    copy_of = _first_copies(columns)
+    distinct = np.flatnonzero(copy_of == np.arange(rows))
+    needed = _needed_evidence(columns, distinct)
+    links, twin, stranger = [], _Best(rows), _Best(rows)
+    for first, second in _neighbours(columns, distinct, sortings):
+        evidence = sum(column.evidence(first, second) for column in columns)
+        pairs = np.array([first, second, evidence], np.int32)
+        linked = evidence >= needed
+        links.append(pairs[:, linked])
+        twin.offer(*pairs[:, linked])
+        stranger.offer(*pairs[:, ~linked])
+    largest = int(np.clip(LARGEST_SHARE * len(distinct), 10, LARGEST_FAMILY))
+    family = _join(rows, np.hstack(links), needed, largest)[copy_of]
+
+    copies = np.flatnonzero(copy_of != np.arange(rows))
+    twins, strangers = twin.rows(), stranger.rows()[copy_of]
+    twins[copies], twins[copy_of[copies]] = copy_of[copies], copy_of[copies]
+    np.maximum.at(twins, copy_of[copies], copies)
+    twins[family[twins] != family] = -1
+    strangers[family[strangers] == family] = -1
+    return Twins(pd.factorize(family)[0], twins, strangers)
+
+
+def telling_columns(features: pd.DataFrame) -> list[Column]:
+    """The columns that vary. Of a wide table, those with the most values."""
+    sample = features.iloc[:: max(len(features) // 2000, 1)]
+    variety = sample.nunique(dropna=False).to_numpy()
+    kept = np.sort(np.argsort(-variety, kind="stable")[:MOST_COLUMNS])
+    columns = [Column.of(features.iloc[:, position]) for position in kept]
+    return [column for column in columns if column.chance_of_equal() < 1]
+
+
+class _Best:
+    """For each row, the other row with the most evidence so far."""
+
+    def __init__(self, rows: int) -> None:
+        self._count = rows
+        self._best = np.full(rows, -1)  # evidence * count + the other row, so a tie has one winner
+
+    def offer(self, first: Integers, second: Integers, evidence: Integers) -> None:
+        base = evidence.astype(np.int64) * self._count
+        np.maximum.at(self._best, first, base + second)
+        np.maximum.at(self._best, second, base + first)
+
+    def rows(self) -> Integers:
+        return np.where(self._best < 0, -1, self._best % self._count)
+
+
+def _evidence(share: NDArray[np.floating]) -> Integers:
+    """The evidence of a likeness that this share of the rows have."""
+    bits = np.log2(1 + 1 / np.maximum(share, 1e-9))
+    return np.minimum(np.round(BIT * bits), MOST_EVIDENCE).astype(np.int16)
+
+
+def _first_copies(columns: list[Column]) -> Integers:
+    """For each row, the first that equals it. Itself, if chance accounts for the equal rows."""
+    rows = len(columns[0].codes)
+    cell = np.zeros(rows, np.int64)
+    for column in columns:
+        cell = pd.factorize(cell * (rows + 1) + column.codes)[0]
+    _, first, counts = np.unique(cell, return_index=True, return_counts=True)
+    expected = rows * np.prod([column.chance_of_equal() for column in columns])
+    found = (counts[cell] - 1).mean()
+    return first[cell] if expected < 2 and found > 1.5 * expected else np.arange(rows)
+
+
+def _needed_evidence(columns: list[Column], rows: Integers) -> int:
+    """The total that few pairs of rows would reach, if the columns were independent."""
+    first, second = np.random.default_rng(0).choice(rows, (2, SAMPLE))
+    first, second = first[first != second], second[first != second]
+    counts = [np.bincount(column.evidence(first, second), minlength=1) for column in columns]
+    chances = reduce(np.convolve, [count / max(len(first), 1) for count in counts])
+    at_least = chances[::-1].cumsum()[::-1]
+    return int((at_least * len(rows) > CHANCE_TWINS).sum())
+
+
+def _neighbours(
+    columns: list[Column], rows: Integers, sortings: int
+) -> Iterator[tuple[Integers, Integers]]:
+    """Pairs of rows that come close together when sorted by the columns, in one order or another."""
+    stream = np.random.default_rng(0)
+    steps = range(1, 1 + int(np.clip(PAIRS // len(rows), 1, WIDEST)))
+    for sorting in range(sortings):
+        key, size = np.zeros(len(columns[0].codes), np.int64), 1
+        for position in stream.permutation(len(columns)):
+            bins = columns[position].bins(BINS[sorting % len(BINS)], stream)
+            count = int(bins.max()) + 1
+            if size * count >= 2**63:
+                break
+            key, size = key * count + bins, size * count
+        order = rows[np.argsort(key[rows], kind="stable")]
+        yield (
+            np.concatenate([order[:-step] for step in steps]),
+            np.concatenate([order[step:] for step in steps]),
+        )
+
+
+def _join(rows: int, links: Integers, needed: int, largest: int) -> Integers:
+    """Each row's group of linked rows.
+
+    Columns that go together make strangers look alike, and chains of them can join half a table.
+    So a group of more than `largest` rows loses its weakest links, until it falls apart.
+    """
+    groups = np.arange(rows)
+    while links.size:
+        first, second, evidence = links
+        graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(rows, rows))
+        part = connected_components(graph, directed=False)[1]
+        size = np.bincount(part)[part]
+        settled = (size > 1) & (size <= largest)
+        groups[settled] = groups.max() + 1 + part[settled]
+        needed += max(needed // 10, BIT)
+        links = links[:, ~settled[first] & (evidence >= needed)]
+    return groups
