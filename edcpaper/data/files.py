@@ -5,10 +5,11 @@ from __future__ import annotations
 import gzip
 import hashlib
 import os
+import shutil
 import uuid
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,13 +30,65 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to. It replaces `path` in one step, and only if the writing succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.draft")
-    try:
+    with replacing_all([path]) as (draft,):
         yield draft
-        draft.replace(path)
+
+
+@contextmanager
+def replacing_all(paths: Iterable[Path]) -> Iterator[list[Path]]:
+    """A draft for each path. If the writing succeeds they replace all the paths, and else none.
+
+    A file keeps its permissions. A link stays a link, and its target is replaced.
+    """
+    targets = [Path(os.path.realpath(path)) for path in paths]
+    for target in targets:
+        if target.exists() and not target.is_file():
+            raise OSError(f"{target} is not a file, so it cannot be replaced. Nothing was written.")
+    drafts = {target: _beside(target, "draft") for target in targets}
+    if len(drafts) < len(targets):
+        raise OSError(f"Two of the outputs are links to one file: {', '.join(map(str, targets))}.")
+    try:
+        for target, draft in drafts.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if target.exists():
+                draft.touch(0o600)  # it may be private, so nobody reads along
+        yield list(drafts.values())
+        for target, draft in drafts.items():
+            if target.exists():
+                _copy_permissions(target, draft)
+        _put_in_place(drafts)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex}.{suffix}")
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    if hasattr(os, "chown"):  # not on Windows
+        with suppress(OSError):  # only a member may give a file to a group
+            os.chown(new, -1, old.stat().st_gid)
+    shutil.copymode(old, new)
+
+
+def _put_in_place(drafts: dict[Path, Path]) -> None:
+    """Old files are set aside until the last draft is in place, and put back if one fails."""
+    *earlier, last = drafts
+    set_aside = []
+    with ExitStack() as undo:
+        for target in earlier:
+            if target.exists():
+                old = target.replace(_beside(target, "old"))
+                undo.callback(old.replace, target)
+                set_aside.append(old)
+            drafts[target].replace(target)
+            undo.callback(target.unlink)
+        drafts[last].replace(last)
+        undo.pop_all()
+    for old in set_aside:
+        old.unlink()
 
 
 @dataclass(frozen=True)

@@ -190,7 +190,7 @@ class Formula:
             found[name] = sorted(level for level in levels if level_key(level) in keys)
         return found
 
-    def doubts(self, table: pd.DataFrame) -> Iterator[str]:
+    def warnings(self, table: pd.DataFrame) -> Iterator[str]:
         """Sentences on the texts that match no row, or only some of the rows that look alike."""
         columns = self._columns(table)
         for name, seen in self.spellings(table).items():
@@ -201,6 +201,8 @@ class Formula:
                     yield f"{start}, which no row has. Check its spelling."
                 elif text in alike and (others := sorted(set(alike) - set(self._texts[name]))):
                     yield f"{start}. The column also has {others[0]!r}, which counts as different."
+
+    doubts = warnings
 
     def evaluate(
         self, table: pd.DataFrame, spellings: Mapping[str, list[str]] | None = None

@@ -109,8 +109,8 @@ def test_spellings_that_training_saw_apart_stay_apart():
     assert formula.evaluate(both).tolist() == [1, 0]
     assert formula.evaluate(both, formula.spellings(one)).tolist() == [1, 1]
     assert formula.evaluate(both[1:], formula.spellings(both)).tolist() == [0]
-    assert "also has 'a'" in next(formula.doubts(both)) and not list(formula.doubts(one))
-    assert "'B', which no row has" in next(Formula("g == 'B'").doubts(both))
+    assert "also has 'a'" in next(formula.warnings(both)) and not list(formula.warnings(one))
+    assert "'B', which no row has" in next(Formula("g == 'B'").warnings(both))
 
 
 @pytest.mark.parametrize(
