@@ -58,7 +58,9 @@ def _plain(value: Any) -> Any:
 
 
 def write(path: str | PathLike[str], state: State) -> None:
-    text = np.frombuffer(json.dumps(state.meta, default=_plain).encode(), dtype=np.uint8)
+    policy = state.meta["fitted"].get("workflow_", {})
+    meta = state.meta | {"format": max(state.meta["format"], policy.get("format", 1))}
+    text = np.frombuffer(json.dumps(meta, default=_plain).encode(), dtype=np.uint8)
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         np.savez_compressed(file, meta=text, **state.arrays)
 

@@ -13,14 +13,24 @@ class Bill:
     positive_share: float
     acted_share: float  # for a review model: reviewed
     cost: float
-    saved: float  # against the cheaper of never and always acting, (27)
-    savings: float | None  # (26), or None where that trivial policy costs nothing
+    saved: float  # against a yardstick
+    savings: float | None  # (26), or None where the yardstick costs nothing
+
+    @classmethod
+    def against(cls, yardstick: float, cost: float, positive: Mask, acted: Floats | Mask) -> Bill:
+        """From the total costs of the yardstick and of the policy."""
+        return cls(
+            rows=len(positive),
+            positive_share=float(positive.mean()),
+            acted_share=float(acted.mean()),
+            cost=float(cost),
+            saved=float(yardstick - cost),
+            savings=float(1 - cost / yardstick) if yardstick > 0 else None,
+        )
 
     @classmethod
     def of(cls, costs: Costs, positive: Mask, acted: Mask, paid: Floats | None = None) -> Bill:
-        """`paid` is what each case cost, where that is not one of the four costs."""
-        cost = float((costs.paid(positive, acted) if paid is None else paid).sum())
-        trivial = costs.trivial(positive)
-        savings = 1 - cost / trivial if trivial > 0 else None
-        shares = float(positive.mean()), float(acted.mean())
-        return cls(len(positive), *shares, cost, trivial - cost, savings)
+        """Against (27), the cheaper of never and always acting. `paid` overrides the four costs."""
+        if paid is None:
+            paid = costs.paid(positive, acted)
+        return cls.against(costs.trivial(positive), paid.sum(), positive, acted)

@@ -53,7 +53,7 @@ def decide(
         )
     formulas = policy.prices.beforehand if policy.takes_new_costs else []
     cases = read_cases(policy, path, options, formulas)
-    ruling = policy.rule(cases.table, explain=True)
+    ruling = policy.rule(cases.table, explain=True, ids=cases.identifiers)
     decisions = policy.table(cases.table, cases.identifiers, ruling)
     with replacing(output) as draft:
         write_csv(decisions, draft)

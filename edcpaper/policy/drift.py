@@ -11,6 +11,19 @@ from edcpaper.data.encoding import Column, as_levels
 NOTABLE = 0.02  # a share of rows
 
 
+def comparable(column: Column, values: pd.Series) -> pd.Series:
+    """The known values, as text or as numbers."""
+    if column.kind == "category":
+        return as_levels(values).dropna()
+    return pd.Series(column.numbers(values)).dropna()
+
+
+def common_values(column: Column, training: pd.Series) -> list[tuple[float | str, float]]:
+    """The commonest values, each with its share. A continuous column has none."""
+    shares = comparable(column, training).value_counts(normalize=True)
+    return [*shares[shares >= NOTABLE].head(12).to_dict().items()]
+
+
 def drift(column: Column, values: pd.Series) -> list[str]:
     """How the new values have left what training saw of this column."""
 

@@ -51,7 +51,7 @@ def evaluate(
     billed = prices.billed(cases.table, positive, known, target)
     late = prices.hindsight(cases.table[known], positive := positive[known])
     policy = saved.amended({n: c for n, c in costs.items() if n not in late}, capacity, count)
-    ruling = policy.rule(cases.table)
+    ruling = policy.rule(cases.table, ids=cases.identifiers)
 
     four, paid = _paid(policy, ruling, billed, positive, known)
     trivial = {"never act": four.paid(positive, False), "always act": four.paid(positive, True)}

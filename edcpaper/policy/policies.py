@@ -17,26 +17,21 @@ from numpy.typing import NDArray
 
 from edcpaper.arguments import check_count
 from edcpaper.costs import Costs, Floats, Mask
-from edcpaper.data.encoding import Column
+from edcpaper.data.amounts import columns_of
+from edcpaper.data.encoding import Column, Encoder
 from edcpaper.models import archive
-from edcpaper.models.capacity import check_capacity, within_capacity
+from edcpaper.models.capacity import check_capacity
 from edcpaper.models.stake_sizes import expected_sizes
 from edcpaper.policy.bill import Bill
+from edcpaper.policy.drift import common_values
+from edcpaper.policy.fingerprints import fingerprints
+from edcpaper.policy.limits import acts, cutoff, ranks
 from edcpaper.policy.loading import rebuild
+from edcpaper.policy.measuring import Measurement
 from edcpaper.policy.prices import Prices
-from edcpaper.policy.reasons import Typical, departs, reasons, typical_case
+from edcpaper.policy.reasons import Typical, departs, reasons, typical_case, typical_values
 
 FORCED, CUT_OFF = "taken only to fill the count", "would pay, but ranks outside the limit"
-
-
-def acts(scores: Floats, capacity: float | None) -> Mask:
-    """The cases worth acting on, cut to the best-ranked `capacity` share of all cases."""
-    return scores >= 0 if capacity is None else within_capacity(scores, capacity)
-
-
-def ranks(scores: Floats) -> NDArray[np.intp]:
-    """1 for the highest score. Of equal ones, the earlier row goes first."""
-    return np.argsort(-scores, kind="stable").argsort() + 1
 
 
 @dataclass(frozen=True)
@@ -87,7 +82,8 @@ class Policy(ABC):
             target=settings.get("target"),
             capacity=settings.get("capacity"),
             identifier=settings.get("identifier"),
-            reading=settings.get("read_options", {}) | {"na_values": settings.get("na_values", [])},
+            reading=settings.get("read_options", {})
+            | {"na_values": settings.get("na_values", []), "forms": settings.get("forms", {})},
             sizes=sizes,
             promise=Bill(**settings["promise"]) if "promise" in settings else None,
             typical=settings.get("typical", fills),
@@ -97,6 +93,32 @@ class Policy(ABC):
     def with_(self, promise: Bill, typical: Typical) -> Policy:
         more = {"promise": asdict(promise), "typical": typical}
         return Policy.of(self.model, self.settings | more, self.sizes)
+
+    def with_training(self, cases: pd.DataFrame) -> Policy:
+        """Remember the rows that the model learned from: for reasons, drift and `evaluate`."""
+        priced = {name for f in self.prices.beforehand for name in columns_of(f, cases)}
+        others = sorted(priced - {column.name for column in self.columns})
+        cost_columns = Encoder("flag", "robust").fit(cases[others]).columns
+        columns = [*self.columns, *cost_columns]
+        learned = {
+            "typical": typical_values(columns, cases),
+            "cost_columns": [asdict(column) for column in cost_columns],
+            "shares": {c.name: common_values(c, cases[c.name]) for c in columns},
+            "fingerprints": fingerprints(self.columns, cases),
+            "format": 4,
+        }
+        return Policy.of(self.model, self.settings | learned, self.sizes)
+
+    def with_promise(self, measured: Measurement, scores: Floats) -> Policy:
+        """Remember what the report measured on held-out rows, which had these `scores`."""
+        promised = {
+            "promise": asdict(measured.bill()),
+            "yardstick": measured.against,
+            "trivial_promise": asdict(measured.bill(measured.trivial)),
+            "cutoff": None if self.capacity is None else cutoff(scores, self.capacity),
+            "format": 4,
+        }
+        return Policy.of(self.model, self.settings | promised, self.sizes)
 
     @staticmethod
     def restored(model: Any, state: archive.State) -> Policy:
@@ -150,7 +172,7 @@ class Policy(ABC):
         return cases.iloc[:, : len(self.columns)].to_numpy()
 
     @abstractmethod
-    def rule(self, cases: Any, explain: bool = False) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         """`explain` says that reasons will be wanted, so that one pass can find both."""
 
     @abstractmethod
@@ -177,16 +199,21 @@ class Policy(ABC):
         """What acting saves, so at least zero where it pays. A report's model gives money."""
         return self.rule(cases).scores
 
-    def _ruling(self, scores: Floats, **more: Any) -> Ruling:
-        acted = acts(scores, self.capacity) if self.count is None else ranks(scores) <= self.count
+    def _ruling(self, scores: Floats, ids: pd.Series | None, **more: Any) -> Ruling:
+        ids = ids if self.identifier else None
+        acted = (
+            acts(scores, self.capacity, ids)
+            if self.count is None
+            else ranks(scores, ids) <= self.count
+        )
         labels = np.array(self.labels, dtype=self.model.classes_.dtype)
         return Ruling(labels[acted.astype(int)], acted, scores, **more)
 
     def table(self, cases: Any, ids: pd.Series, ruling: Ruling | None = None) -> pd.DataFrame:
         """The columns of decisions.csv, in the order of the rows."""
-        ruling = ruling or self.rule(cases, explain=True)
+        ruling = ruling or self.rule(cases, explain=True, ids=ids)
         table = pd.DataFrame({"decision": ruling.decisions, "score": ruling.scores.round(6)})
-        table["rank"] = ranks(ruling.scores)
+        table["rank"] = ranks(ruling.scores, ids if self.identifier else None)
         table["probability"] = np.nan if ruling.probability is None else ruling.probability.round(6)
         features, pushes = pd.DataFrame(self.features(cases)), self.pushes(cases, ruling)
         limited = self.capacity is not None or self.count is not None
@@ -200,12 +227,12 @@ class Policy(ABC):
 
 
 class NetworkPolicy(Policy):
-    def rule(self, cases: Any, explain: bool = False) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         model, features = self.model, self.features(cases)
         z = model.decision_function(features) * (1 if model.pos_label_ == model.classes_[1] else -1)
         if self.sizes is not None:
             z = z * expected_sizes(self.sizes, model.encoder_, pd.DataFrame(features))[0]
-        return self._ruling(z)
+        return self._ruling(z, ids)
 
     def contributions(self, cases: Any) -> Floats:
         from edcpaper.policy.contributions import contributions  # late: a blend needs no torch
@@ -222,7 +249,7 @@ class ReviewPolicy(NetworkPolicy):
     def labels(self) -> list[Any]:
         return self.model.classes_[:2].tolist()
 
-    def rule(self, cases: Any, explain: bool = False) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         features, actions = self.features(cases), self.model.classes_
         scarce = "review" if "review" in actions.tolist() else actions[-1]
         scores, share = self.model.worth(features, scarce), 0 if self.count else self.capacity
@@ -249,13 +276,15 @@ class BlendPolicy(Policy):
 
     takes_new_costs = True
 
-    def rule(self, cases: Any, explain: bool = False) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         features = self.features(cases)
         costs, notes = self.prices.expected(self.model, features, pd.DataFrame(cases))
         p, parts = (
             self.model.explain(features) if explain else (self.model.probability(features), None)
         )
-        ruling = self._ruling(costs.expected_stakes(p), probability=p, costs=costs, notes=notes)
+        ruling = self._ruling(
+            costs.expected_stakes(p), ids, probability=p, costs=costs, notes=notes
+        )
         return ruling if parts is None else replace(ruling, contributions=parts[None])
 
     def contributions(self, cases: Any) -> Floats:
