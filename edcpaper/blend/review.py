@@ -16,8 +16,8 @@ from edcpaper.costs import COST_NAMES, Costs, Floats, per_row, warn_if_reordered
 from edcpaper.data.amounts import amounts, columns_of
 from edcpaper.data.formulas import Formula
 from edcpaper.models import archive, checks
+from edcpaper.models.actions import ActionEstimator, check_actions, costs_by_action, scarce_action
 from edcpaper.models.capacity import within_capacity
-from edcpaper.models.estimator import TableEstimator
 
 REVIEW = "review"
 
@@ -52,7 +52,7 @@ def cheapest_within(expected: Floats, scarce: int, share: float) -> NDArray[np.i
     return np.where(served, scarce, others.argmin(axis=1))
 
 
-class ReviewClassifier(TableEstimator):
+class ReviewClassifier(ActionEstimator):
     """Leaves a case alone, acts on it or has it reviewed, whichever is expected to cost least.
 
     A report with the blend saves this as `review_model.npz`. It is called as
@@ -69,7 +69,6 @@ class ReviewClassifier(TableEstimator):
     """
 
     _saved_as = "ReviewClassifier"
-    __metadata_request__predict = dict.fromkeys(["capacity"], True)
 
     blend_: MinimumRiskClassifier
     review_cost_: float | Amount
@@ -95,7 +94,7 @@ class ReviewClassifier(TableEstimator):
                 "CheapestActionClassifier takes other actions."
             )
         warn_if_reordered(X=X, y=y)
-        not_acting, acting, reviewing = _checked_costs(y, np.asarray(y.columns), len(X)).T
+        not_acting, acting, reviewing = costs_by_action(y, np.asarray(y.columns), len(X)).T
         blend = MinimumRiskClassifier(random_state=self.random_state).fit(
             X,
             acting < not_acting,
@@ -109,8 +108,7 @@ class ReviewClassifier(TableEstimator):
     def _adopt(
         self, blend: MinimumRiskClassifier, X: Any, actions: list[Any], review_cost: ArrayLike
     ) -> Self:
-        if len(set(actions)) < len(actions):
-            raise ValueError(f"Each action needs its own name, but they are {actions}.")
+        check_actions(actions)
         table = self._table(X, reset=True)
         price = per_row("review_cost", review_cost, len(table))
         # Every case can pay for a review, so it is learned as a miss's cost among positives is.
@@ -163,12 +161,6 @@ class ReviewClassifier(TableEstimator):
         expected = action_costs(Costs(**four), self.blend_.probability(X), price)
         return pd.DataFrame(expected, index=table.index, columns=self.classes_)
 
-    def _position(self, action: Any) -> int:
-        actions = self.classes_.tolist()
-        if action not in actions:
-            raise ValueError(f"Unknown action {action!r}: the actions are {actions}.")
-        return actions.index(action)
-
     def worth(self, X: Any, action: Any, **costs: ArrayLike | None) -> Floats:
         """What `action` is expected to save over the best other action, in money."""
         return worth_of(self.expected_costs(X, **costs).to_numpy(), self._position(action))
@@ -188,18 +180,8 @@ class ReviewClassifier(TableEstimator):
         That action then goes to the cases where it is worth most, and the rest get their next best.
         """
         expected = self.expected_costs(X, **costs).to_numpy()
-        capacity = {REVIEW: 1} if capacity is None else capacity
-        if not isinstance(capacity, Mapping) or len(capacity) != 1:
-            raise ValueError(f"capacity must map one action to a share, but is {capacity!r}.")
-        [(action, share)] = capacity.items()
+        action, share = (REVIEW, 1.0) if capacity is None else scarce_action(capacity)
         return self.classes_[cheapest_within(expected, self._position(action), share)]
-
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Minus the mean cost of the chosen actions. `y` is what each would have cost."""
-        chosen = pd.Index(self.classes_).get_indexer(self.predict(X))
-        paid = _checked_costs(y, self.classes_, len(chosen))[np.arange(len(chosen)), chosen]
-        weights = per_row("sample_weight", 1 if sample_weight is None else sample_weight, len(paid))
-        return -float(np.average(paid, weights=weights))
 
     def state(self) -> archive.State:
         """Format 4. The key `blend` holds the blend's own `meta`, and its arrays keep their names.
@@ -226,15 +208,3 @@ class ReviewClassifier(TableEstimator):
         else:
             model.review_cost_ = float(meta["review_cost"])
         return model
-
-
-def _checked_costs(y: Any, actions: NDArray[Any], rows: int) -> Floats:
-    values = np.asarray(y)
-    if values.ndim < 2 or values.shape[1] == 1:
-        return (values.reshape(rows, 1) != actions).astype(np.float64)
-    table = y if isinstance(y, pd.DataFrame) else pd.DataFrame(values)
-    if set(table) != set(actions):
-        raise ValueError(f"The costs must have the columns {list(actions)}, not {list(table)}.")
-    return np.column_stack(
-        [per_row(f"The cost of {a!r}", table[a], rows) for a in actions.tolist()]
-    )
