@@ -113,7 +113,8 @@ def read_problem(
     pos_label = _positive_label(labels, pos_label, symmetric)
     positive = (labels == pos_label).to_numpy(dtype=bool)
     costs = bill(formulas, table, positive)
-    held_out, groups, how = split(table, named.get("split_by"), positive, seed)
+    parts = split(table, named.get("split_by"), positive, seed)
+    held_out, groups, how = parts.held_out, parts.groups, parts.words
     train = ~held_out
 
     priced = list({column for f in formulas.values() for column in columns_of(f, table)})
@@ -160,7 +161,7 @@ def read_problem(
         columns=_overview(table.assign(**codes), left_out),
         notes=[
             *table.attrs.get("notes", []),
-            *checks.dates(features),
+            *checks.clocks(features),
             *checks.dropped_measurements(table.loc[train, found], positive[train]),
             *shared,
             *rough(positive[held_out], groups[held_out]),

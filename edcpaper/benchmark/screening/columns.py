@@ -10,7 +10,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from edcpaper.costs import Mask
-from edcpaper.data.encoding import as_levels, kind_of
+from edcpaper.data.amounts import follows_the_outcome
+from edcpaper.data.encoding import kind_of
+from edcpaper.data.levels import as_levels
 
 ID_WORDS = {"id", "uuid", "guid"}
 NUMBER_WORDS = {"key", "ref", "reference", "no", "nr", "num", "number", "code", "#"}
@@ -20,14 +22,21 @@ ENTITIES = {
 }
 YES, NO = {"1", "true", "yes", "y"}, {"0", "false", "no", "n"}
 GIVES_AWAY = 0.97  # the ROC AUC at which one column alone is suspect
+ONE_OUTCOME = 0.97  # the share of a column's filled rows with one outcome at which it is suspect
+SEARCHED_ROWS = 100_000  # of a longer table, the checks read a sample
 
 
 def require(table: pd.DataFrame, role: str, names: Iterable[str]) -> None:
-    if lacking := [name for name in names if name not in table]:
+    lacking = [name for name in names if name not in table]
+    if lacking:
         raise ValueError(
             f"There is no column {' or '.join(map(repr, lacking))} ({role}). "
             f"The columns are: {', '.join(table)}."
         )
+
+
+def sampled_rows(rows: int, most: int = SEARCHED_ROWS) -> np.ndarray:
+    return np.random.default_rng(0).permutation(rows)[:most]
 
 
 def words_of(name: str) -> list[str]:
@@ -39,7 +48,8 @@ def words_of(name: str) -> list[str]:
 
 def named_as_identifier(name: str) -> bool:
     """customer_id and "account no" are; risk_index, key_rate and amount_paid are not."""
-    *before, last = words = words_of(name)
+    words = words_of(name)
+    *before, last = words
     numbers_things = last in NUMBER_WORDS and (not before or before[-1] in ENTITIES)
     return numbers_things or bool({words[0], last} & ID_WORDS)
 
@@ -47,7 +57,8 @@ def named_as_identifier(name: str) -> bool:
 def is_identifier(name: str, values: pd.Series) -> bool:
     """Whether the column names its rows, or the customers behind them, and describes nothing."""
     known, kind = values.dropna(), kind_of(values)
-    if kind not in ("category", "number") or (distinct := known.nunique()) < 20:
+    distinct = known.nunique()
+    if kind not in ("category", "number") or distinct < 20:
         return False
     words = words_of(name)
     if kind == "number" and (known % 1 != 0).any():
@@ -92,7 +103,7 @@ def giveaways(features: pd.DataFrame, positive: Mask) -> dict[str, float]:
 
     Half of the rows give the share of positives in each bin or level, and the other half judge it.
     """
-    rows = np.random.default_rng(0).permutation(len(positive))[:40_000]
+    rows = sampled_rows(len(positive), 40_000)
     labels, half, found = pd.Series(positive[rows]), len(rows) // 2, {}
     if labels[half:].nunique() < 2:
         return {}
@@ -102,6 +113,33 @@ def giveaways(features: pd.DataFrame, positive: Mask) -> dict[str, float]:
         bins = as_levels(values).fillna("")
         shares = labels[:half].groupby(bins[:half]).mean()
         guess = bins[half:].map(shares).astype(float).fillna(labels[:half].mean())
-        if (auc := roc_auc_score(labels[half:], guess)) >= GIVES_AWAY:
+        auc = roc_auc_score(labels[half:], guess)
+        if auc >= GIVES_AWAY:
             found[str(name)] = auc
     return found
+
+
+def filled_for_one_outcome(features: pd.DataFrame, positive: Mask) -> list[str]:
+    """Columns that are blank, or keep their usual value, for all but the rows of one outcome.
+
+    Such a column may mark only some of those rows, so that its ROC AUC is ordinary.
+    """
+    rows = sampled_rows(len(positive))
+    outcomes, found = positive[rows], []
+    for name, values in features.iloc[rows].items():
+        codes = pd.factorize(values)[0]
+        usual = np.bincount(codes[codes >= 0], minlength=1).argmax()
+        present = codes >= 0
+        if any(
+            _marks_one_outcome(filled, outcomes) for filled in (present, present & (codes != usual))
+        ):
+            found.append(str(name))
+    return found
+
+
+def _marks_one_outcome(filled: Mask, positive: Mask) -> bool:
+    if filled.sum() < 10:
+        return False
+    share = positive[filled].mean()
+    pure = max(share, 1 - share) >= ONE_OUTCOME
+    return pure and follows_the_outcome(pd.Series(filled.astype(int)), positive)
