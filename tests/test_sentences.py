@@ -1,8 +1,11 @@
+import html
+
 import numpy as np
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
-from edcpaper.show.text import difference, gain
+from edcpaper.show.text import difference, gain, plain
 
 
 @pytest.mark.parametrize(
@@ -32,3 +35,12 @@ def test_a_widened_interval_says_so():
 def test_a_gain_is_clear_only_if_its_interval_excludes_zero(low, high, ending):
     found = pd.Series({"difference": (low + high) / 2, "low": low, "high": high}, name="BMR(LR)")
     assert "BMR(LR)" in gain(found) and gain(found).endswith(ending)
+
+
+@pytest.mark.parametrize("text", ["1. opened", "12) age", "- x", "+ y", "---", "-1.5", "2.5 kg"])
+def test_a_users_text_opens_no_list_or_rule(text):
+    assert html.unescape(MarkdownIt().render(plain(text))) == f"<p>{text}</p>\n"
+
+
+def test_a_number_stays_legible_in_the_source():
+    assert [plain(-1.5), plain("2.5 kg")] == ["-1.5", "2.5 kg"]

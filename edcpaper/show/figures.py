@@ -12,14 +12,21 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from edcpaper.costs import Floats, Mask
-from edcpaper.show.style import COLOURS, DASHES, MARKERS, picture
+from edcpaper.show.style import COLOURS, DASHES, MARKERS, boundary_look, picture
 
 
 def _legend(figure: Figure, axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if len(labels) > 1:
-        columns = 3 if max(map(len, labels)) < 16 else 2 if max(map(len, labels)) < 30 else 1
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+        figure.legend(handles, labels, loc="outside lower center", ncols=_columns(labels))
+
+
+def _columns(labels: list[str]) -> int:
+    """How many of these labels fit side by side."""
+    longest = max(map(len, labels))
+    if longest < 16:
+        return 3
+    return 2 if longest < 30 else 1
 
 
 @picture
@@ -54,24 +61,16 @@ def boundaries(
     """Examples of both classes, and the line where each score on the square `grid` is zero."""
     figure = Figure(figsize=(6.4, height))
     axes = figure.subplots()
-    for label, rows in enumerate((~positive, positive)):
-        look: dict[str, Any] = {
-            "color": COLOURS[label],
-            "marker": "o*"[label],
-            "alpha": 0.55,
-            "linewidths": 0,
-        }
-        axes.scatter(
-            points["x1"][rows],
-            points["x2"][rows],
-            s=20 + 25 * label,
-            label=f"class {label}",
-            **look,
-        )
+    for label, rows, marker, size in ((0, ~positive, "o", 20), (1, positive, "*", 45)):
+        look: dict[str, Any] = {"marker": marker, "s": size, "alpha": 0.55, "linewidths": 0}
+        x, y = points["x1"][rows], points["x2"][rows]
+        axes.scatter(x, y, color=COLOURS[label], label=f"class {label}", **look)
     side = round(len(grid) ** 0.5)
     x1, x2 = grid.to_numpy().T.reshape(2, side, side)
     colours = ["black", *COLOURS[2:]]
-    for (name, score), colour, dash in zip(scores.items(), colours, DASHES, strict=False):
+    for place, (name, score) in enumerate(scores.items()):
+        number = boundary_look(name, place) % len(colours)
+        colour, dash = colours[number], DASHES[number]
         if score.min() < 0 < score.max():
             values = score.reshape(side, side)
             axes.contour(x1, x2, values, [0], colors=colour, linestyles=[dash], linewidths=2.2)
@@ -102,12 +101,13 @@ def reject_panels(
     """Paper B's four panels. `total` has a row for each of the negative class's reject rates."""
     figure = Figure(figsize=(6.6, 6))
     (a, b), (c, d) = figure.subplots(2, 2)
-    for axes, name, curve, n in ((a, "positive", positive, 1), (b, "negative", negative, 0)):
-        cost, look = curve["average_cost"], {"color": COLOURS[n], "linestyle": DASHES[n]}
+    classes = ((a, "(a)", "positive", positive, 1), (b, "(b)", "negative", negative, 0))
+    for axes, letter, name, curve, label in classes:
+        cost, look = curve["average_cost"], {"color": COLOURS[label], "linestyle": DASHES[label]}
         axes.plot(curve.index, cost, **look)
         axes.scatter(cost.idxmin(), cost.min(), color="black", zorder=3)
         axes.set(xlabel=f"reject rate, {name}", ylabel="average cost")
-        axes.set_title(f"({'ba'[n]}) {name} class")
+        axes.set_title(f"{letter} {name} class")
         d.plot(curve.index, curve["error_rate"], label=name, **look)
     lines = c.contour(positive.index, negative.index, total, 6, colors=COLOURS[-1], linewidths=1)
     for label in c.clabel(lines, fontsize=9, inline=False):  # inline gaps would depend on the font

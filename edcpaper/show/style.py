@@ -38,6 +38,11 @@ DPI = 150
 P = ParamSpec("P")
 
 
+def boundary_look(name: str, place: int) -> int:
+    """The number of a boundary's colour and dash. Number 1, green dashes, is kept for a network."""
+    return 2 if name == "fewest errors" else place
+
+
 @dataclass(repr=False)
 class Picture:
     """A finished figure. `alt` describes it to a reader who cannot see it.

@@ -28,7 +28,10 @@ def say(*sentences: str) -> Prose:
 def plain(text: object) -> str:
     """Text that Markdown, HTML and MathJax will all show as it is."""
     risky = r"[\\`*\[\]<>&$|~{}#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
-    return re.sub(risky, lambda sign: f"&#{ord(sign[0])};", " ".join(str(text).split()))
+    escaped = re.sub(risky, lambda sign: f"&#{ord(sign[0])};", " ".join(str(text).split()))
+    # At the start of a line, "1. " or "- " would open a list, and "---" or "===" draw a rule.
+    opener = r"^(\d+(?=[.)](?: |$))|(?=[-+=](?!\.?\d)))(.)"
+    return re.sub(opener, lambda start: f"{start[1]}&#{ord(start[2])};", escaped)
 
 
 def listed(items: Iterable[object], nothing: str = "none") -> str:
