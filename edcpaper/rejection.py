@@ -68,10 +68,13 @@ def best_threshold(reliabilities: Floats, gains: Floats) -> float:
     values, groups = np.unique(reliabilities, return_inverse=True)
     totals = np.cumsum(np.bincount(groups, gains))
     rejected = int(np.argmax(np.r_[0, totals]))
-    if rejected in (0, len(values)):
-        return float(rejected > 0)
+    if rejected == 0:
+        return 0.0
+    if rejected == len(values):
+        return 1.0
     last, first_kept = values[rejected - 1 : rejected + 1]
-    return float(max((last + first_kept) / 2, np.nextafter(last, 1)))
+    halfway = (last + first_kept) / 2
+    return float(max(halfway, np.nextafter(last, 1)))  # rounding could put halfway on `last`
 
 
 def best_thresholds(reliabilities: Floats, side: Mask, wrong: Mask, costs: RejectCosts) -> Floats:

@@ -59,12 +59,11 @@ class Results:
 
     def methods(self, **among: Any) -> dict[str, Any]:
         """The methods, by name."""
-        allowed = {name: v if isinstance(v, tuple) else (v,) for name, v in among.items()}
-        return {
-            method.name: method
-            for method in self.experiment.methods
-            if all(getattr(method, name, NotImplemented) in allowed[name] for name in allowed)
-        }
+        kept = list(self.experiment.methods)
+        for name, value in among.items():
+            allowed = value if isinstance(value, tuple) else (value,)
+            kept = [m for m in kept if hasattr(m, name) and getattr(m, name) in allowed]
+        return {method.name: method for method in kept}
 
     def _rows(self, **among: Any) -> pd.DataFrame:
         return self.rows[self.rows["method"].isin(self.methods(**among))]

@@ -23,6 +23,7 @@ CLAIMS = {
     "B2": "Rejection lowers the average cost, with the rule as the paper says to deploy it",
     "B3": "The best rule rejects more of the negative class than of the positive",
 }
+OTHERS_WINNER = {"pakdd": "BMR(RF)", "hmeq": "BMR(LR)"}  # the best benchmark of the other set
 SETS = len(paper_a.SCHEDULES)
 Test = tuple[str, str, pd.Series]  # the claim, what is compared, and the difference
 
@@ -52,7 +53,9 @@ def ingredients(shallow: Results, deep: Results) -> pd.DataFrame:
         "addition, against the vote": four["TA"] - four["MVR"],
     }
     table = pd.DataFrame({name: deep.paired(d, len(changes)) for name, d in changes.items()}).T
-    return table if deep.experiment.protocol == shallow.experiment.protocol else table[1:]
+    if deep.experiment.protocol != shallow.experiment.protocol:
+        return table.drop("dropout and Adam, against neither")
+    return table
 
 
 def _paper_a() -> Iterator[Test]:
@@ -72,7 +75,8 @@ def _paper_a() -> Iterator[Test]:
         mlps = pd.DataFrame({k: results.best(kind="MLP", kernel=k) for k in paper_a.LETTERS})
         spread = results.savings(kind="linear").std(axis=1) - mlps.std(axis=1)
         yield "A5", title, results.paired(spread, SETS)
-        if rival := {"pakdd": "BMR(RF)", "hmeq": "BMR(LR)"}.get(data):
+        if data in OTHERS_WINNER:
+            rival = OTHERS_WINNER[data]
             lead = results.paired(mlp - results.savings()[rival], tests=2)
             yield "A6", f"{title}, against {rival}", lead
         if data == "hmeq":

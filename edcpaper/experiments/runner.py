@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
-
 import pandas as pd
 
 from edcpaper.arguments import check_count
@@ -13,14 +11,17 @@ from edcpaper.experiments.methods.base import Method
 from edcpaper.experiments.workers import finished
 from edcpaper.network.examples import get_device
 
-HANDFUL = 3
+HANDFUL = 3  # realizations, where none are shipped and none are asked for
 
 
 def shipped_realizations(experiment: Experiment) -> int:
     """How many realizations come with the package for every stored method of the experiment."""
     results = store.shipped(experiment)
     keys = [experiment.key(method) for method in experiment.methods if method.stored]
-    return next(n for n in count() if not keys or any((key, n) not in results for key in keys))
+    count = 0
+    while keys and all((key, count) in results for key in keys):
+        count += 1
+    return count
 
 
 def as_flag(name: str, value: bool | str) -> bool:
@@ -54,21 +55,19 @@ def run(
     check_count("workers", 1 if workers is None else workers)
     if not scheduler:
         get_device(device)
-    keys = {m.name: experiment.key(m) if m.stored else m.name for m in experiment.methods}
     results: store.Results = {}
     if not as_flag("recompute", recompute):
-        results = store.cached(experiment) | (store.shipped(experiment) if shipped else {})
+        results |= store.cached(experiment)
+        if shipped:
+            results |= store.shipped(experiment)
 
-    lacking: dict[tuple[int, str], list[Method]] = {}
-    for realization in range(realizations):
-        for method in experiment.methods:
-            if (keys[method.name], realization) not in results:
-                lacking.setdefault((realization, method.family), []).append(method)
-    if plan := list(lacking.items()):
+    keys = {m.name: experiment.key(m) if m.stored else m.name for m in experiment.methods}
+    jobs = _missing(experiment, realizations, keys, results)
+    if jobs:
         experiment.trial(0)  # missing data or a bad formula stops the run before workers start
-        units = ((methods, experiment.trial(number, device)) for (number, _), methods in plan)
-        for position, rows in finished(units, len(plan), experiment.data, workers, scheduler):
-            (number, _), methods = plan[position]
+        units = ((methods, experiment.trial(number, device)) for number, methods in jobs)
+        for position, rows in finished(units, len(jobs), experiment.data, workers, scheduler):
+            number, methods = jobs[position]
             new = {(keys[m.name], number): row for m, row in zip(methods, rows, strict=True)}
             if methods[0].stored:
                 store.remember(store.shelf_of(experiment, methods[0]), new)
@@ -78,3 +77,17 @@ def run(
         for name, key in keys.items()
         for number in range(realizations)
     )
+
+
+def _missing(
+    experiment: Experiment, realizations: int, keys: dict[str, str], results: store.Results
+) -> list[tuple[int, list[Method]]]:
+    """The jobs still to do. A job is one realization of those methods of a family that lack it."""
+    jobs = []
+    for number in range(realizations):
+        families: dict[str, list[Method]] = {}
+        for method in experiment.methods:
+            if (keys[method.name], number) not in results:
+                families.setdefault(method.family, []).append(method)
+        jobs += [(number, methods) for methods in families.values()]
+    return jobs

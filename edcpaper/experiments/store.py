@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 import os
 import platform
 import sys
@@ -47,7 +46,8 @@ def shipped(experiment: Experiment) -> Results:
     """The rows that come with the package, for this data set and these families."""
     results: Results = {}
     for shelf in shelves(experiment):
-        if (path := SHIPPED / f"{shelf}.csv").exists():
+        path = SHIPPED / f"{shelf}.csv"
+        if path.exists():
             results |= _read_table(path, path.stat().st_mtime_ns)
     return results
 
@@ -55,14 +55,15 @@ def shipped(experiment: Experiment) -> Results:
 @lru_cache(maxsize=64)
 def _read_table(path: Path, _modified: int) -> Results:
     table = pd.read_csv(path, dtype={"key": str})
-    return {
-        (row.pop("key"), row.pop("realization")): {
-            name: json.loads(value) if isinstance(value, str) else value
+    results: Results = {}
+    for row in table.drop(columns="method").to_dict("records"):
+        key, realization = row.pop("key"), row.pop("realization")
+        results[key, realization] = {
+            name: json.loads(value) if isinstance(value, str) else value  # a curve is JSON text
             for name, value in row.items()
-            if isinstance(value, str) or not math.isnan(value)
+            if not pd.isna(value)
         }
-        for row in table.drop(columns="method").to_dict("records")
-    }
+    return results
 
 
 def cached(experiment: Experiment) -> Results:

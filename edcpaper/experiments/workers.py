@@ -50,7 +50,8 @@ def work(number: int, methods: Sequence[Method], trial: Trial) -> tuple[int, lis
     with one_thread():
         rows = type(methods[0]).evaluate(methods, trial)
     seconds = round((time.thread_time() - start) / len(rows), 3)
-    return number, [{**{k: _short(v) for k, v in row.items()}, "seconds": seconds} for row in rows]
+    rounded = [{name: _short(value) for name, value in row.items()} for row in rows]
+    return number, [row | {"seconds": seconds} for row in rounded]
 
 
 def _short(value: Any) -> Any:

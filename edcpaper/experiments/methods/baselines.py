@@ -36,7 +36,8 @@ def resample(part: Part, sampling: str, stream: np.random.Generator) -> Rows:
     error_cost = part.costs.paid(part.positive, ~part.positive).clip(min=0)
     if sampling == "train" or not error_cost.any():
         return rows
-    share = np.minimum(1, error_cost / (np.percentile(error_cost, 97.5) or error_cost.max()))
+    cap = np.percentile(error_cost, 97.5) or error_cost.max()
+    share = np.minimum(1, error_cost / cap)
     if sampling == "OS":
         return np.repeat(rows, np.ceil(share / 0.1).astype(int))
     for _ in range(1000):
@@ -119,7 +120,8 @@ class Baseline(Method):
     @property
     def cell(self) -> tuple[str, str]:
         """Its row and column in Tables I-IV."""
-        return f"BMR({self.model})" if self.calibration else self.model, self.sampling
+        row = f"BMR({self.model})" if self.calibration else self.model
+        return row, self.sampling
 
     @classmethod
     def evaluate(cls, methods: Sequence[Self], trial: Trial) -> list[Measures]:
@@ -167,5 +169,7 @@ def paper_baselines(missing: str = "zero", original: bool = False) -> tuple[Base
     for calibration, learner, sampling in product((None, "validation"), LEARNERS, SAMPLINGS):
         method = Baseline("", learner, sampling, calibration, missing)
         name = method.cell[0] + ("" if sampling == "train" else f" + {sampling}")
-        methods.append(replace(method, name=name, **changes.get(learner, {}) if original else {}))
+        if original:
+            method = replace(method, **changes.get(learner, {}))
+        methods.append(replace(method, name=name))
     return tuple(methods)

@@ -71,7 +71,8 @@ class RejectingSVM(Method):
         X, new = train.features.to_numpy(float), test.features.to_numpy(float)
         if self.tuned_on_test:  # nothing need be held out, so one SVM learns from all the rows
             score = clone(svm).fit(X, train.positive).decision_function(new)
-            guess, trust = score > 0, reliability(score, 1 / np.abs(score).mean())
+            guess = score > 0
+            trust = reliability(score, slope=1 / np.abs(score).mean())
             wrong, costs = guess != test.positive, self._at_stake(test)
             by_truth = best_thresholds(trust, test.positive, wrong, costs)
             return guess, trust, by_truth, best_thresholds(trust, guess, wrong, costs)
@@ -116,4 +117,6 @@ def curves(trust: Floats, wrong: Mask, costs: RejectCosts) -> tuple[Floats, Floa
     """One class's error rate and average cost when its least reliable `RATES` are rejected."""
     rank = trust.argsort(kind="stable").argsort()
     rejected = rank < np.round(RATES[:, None] * len(rank))
-    return (wrong & ~rejected).mean(axis=1).round(4), costs.paid(wrong, rejected).mean(1).round(4)
+    error_rates = (wrong & ~rejected).mean(axis=1)
+    average_costs = costs.paid(wrong, rejected).mean(axis=1)
+    return error_rates.round(4), average_costs.round(4)

@@ -26,12 +26,14 @@ def grow(inputs: Floats, part: Part, percentiles: bool = True) -> Learned:
     )
     left = inputs[:, column] <= threshold
     if gain < LEAST_GAIN or min(left.sum(), (~left).sum()) < 2:
-        decision, score = paid.sum(0).argmin() == 1, (part.positive.sum() + 1) / (len(paid) + 2)
+        decision = paid.sum(0).argmin() == 1
+        score = (part.positive.sum() + 1) / (len(paid) + 2)
         return lambda x: (np.full(len(x), decision), np.full(len(x), score))
     branches = [grow(inputs[rows], part[rows], percentiles) for rows in (left, ~left)]
 
     def answer(x: Floats) -> tuple[Mask, Floats]:
-        decisions, scores, low = np.empty(len(x), bool), np.empty(len(x)), x[:, column] <= threshold
+        decisions, scores = np.empty(len(x), bool), np.empty(len(x))
+        low = x[:, column] <= threshold
         for rows, branch in zip((low, ~low), branches, strict=True):
             decisions[rows], scores[rows] = branch(x[rows])
         return decisions, scores
