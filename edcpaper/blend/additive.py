@@ -130,7 +130,8 @@ def curves(
         unseen[out] = new @ fits[-1][:-1] + fits[-1][-1] + shift
         return log_loss(unseen[out], positive[out])
 
-    losses, judges = [np.inf], np.unique(folds[held_rows(folds, 3000, positive)])
+    losses = [np.inf]
+    judges = np.unique(folds[held & held_rows(folds, 3000, positive)])
     for penalty in PENALTIES:
         losses.append(sum(fit(turn, penalty) for turn in judges))
         if losses[-1] > losses[-2]:

@@ -10,11 +10,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from edcpaper.blend.folds import fold_numbers, held_rows, pieces
+from edcpaper.blend.folds import Indices, fold_numbers, held_rows, pieces
 from edcpaper.blend.inputs import Cells, Coder, TreeInputs
 from edcpaper.blend.learners import boosted
 from edcpaper.blend.trees import Trees
 from edcpaper.costs import Floats, Mask, per_row
+from edcpaper.models.groups import group_numbers
 
 PAID_BY_POSITIVES = {"fp_cost": False, "fn_cost": True, "tp_cost": True, "tn_cost": False}
 FEWEST, MOST = 20, 100_000  # rows to learn a cost from. With fewer, its mean stands for it.
@@ -48,13 +49,20 @@ class Amount:
     limits: Floats
 
     @classmethod
-    def fit(cls, coder: Coder, cells: Cells, paid: Floats, stream: np.random.Generator) -> Amount:
+    def fit(
+        cls,
+        coder: Coder,
+        cells: Cells,
+        paid: Floats,
+        groups: Indices | None,
+        stream: np.random.Generator,
+    ) -> Amount:
         """The gamma loss aims at the mean and bears heavy tails, but needs values above zero."""
         side = -1 if paid.mean() < 0 else 1
         floor = min((side * paid).min(), 0)
         origin = side * (floor - 0.1 * (side * paid - floor).mean())
         target = (paid - origin) / (paid - origin).mean()
-        folds = fold_numbers(np.zeros(len(paid)), stream)
+        folds = fold_numbers(np.zeros(len(paid)), stream, groups)
         plan, inputs = TreeInputs.fit(coder, cells, target, folds)
         booster = HistGradientBoostingRegressor(
             "gamma",
@@ -108,11 +116,18 @@ class CostModel:
         self.estimated: list[str] = []  # the costs that differed between the rows that paid them
 
     def fit(
-        self, table: pd.DataFrame, positive: Mask, coder: Coder | None = None, **costs: Any
+        self,
+        table: pd.DataFrame,
+        positive: Mask,
+        coder: Coder | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        **costs: Any,
     ) -> Self:
         """Each cost is a number, or one for each row. `coder` is one already fitted to `table`."""
         self.coder, positive = coder or Coder.fit(table), np.asarray(positive)
         self.constants, self.amounts, self.estimated = {}, {}, []
+        numbers = group_numbers(groups, len(table))
         for name, cost in costs.items():
             if cost is None:
                 continue
@@ -121,9 +136,11 @@ class CostModel:
             paid = where_paid(name, cost, positive)[rows]
             varies = np.ptp(paid[:MOST]) > 0
             self.estimated += [name] if np.ptp(paid) else []
-            if varies and len(paid) >= FEWEST:
+            own_groups = None if numbers is None else numbers[rows[:MOST]]
+            can_split = own_groups is None or np.ptp(own_groups) > 0
+            if varies and can_split and len(paid) >= FEWEST:
                 cells = self.coder.cells(table.iloc[rows[:MOST]])
-                self.amounts[name] = Amount.fit(self.coder, cells, paid[:MOST], stream)
+                self.amounts[name] = Amount.fit(self.coder, cells, paid[:MOST], own_groups, stream)
             else:
                 self.constants[name] = float(paid.mean() if np.ptp(paid) else paid[0])
         return self

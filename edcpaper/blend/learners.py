@@ -14,7 +14,7 @@ from sklearn.tree import ExtraTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from edcpaper.blend.calibration import fit_tails, log_loss, tails
-from edcpaper.blend.folds import Indices, sample
+from edcpaper.blend.folds import Indices, tree_sample
 from edcpaper.blend.inputs import Cells
 from edcpaper.blend.trees import MAX_DEPTH, Nodes, Trees
 from edcpaper.costs import Floats, Mask
@@ -67,7 +67,12 @@ def forest_odds(share: Floats) -> Floats:
 
 
 def extra_trees(
-    inputs: Cells, positive: Mask, held: Mask, signs: Indices, stream: np.random.Generator
+    inputs: Cells,
+    positive: Mask,
+    groups: Indices | None,
+    held: Mask,
+    signs: Indices,
+    stream: np.random.Generator,
 ) -> tuple[Trees, Floats]:
     """Trees whose sum is the mean share of positives in a row's leaves. The scores are log-odds.
 
@@ -78,33 +83,33 @@ def extra_trees(
     grown, held_inputs, known = [], inputs[held], positive[held]
     totals, votes = np.zeros((len(SPLIT_ROWS), len(known))), np.zeros(len(known))
     for _ in range(count):
-        rows, unseen = sample(positive, TREE_ROWS, stream, 0.7), np.ones(len(inputs), dtype=bool)
+        rows, unseen = tree_sample(positive, groups, TREE_ROWS, stream, share=0.7)
+        both_classes = 0 < positive[rows].sum() < len(rows)  # a few groups may hold only one
         model = ExtraTreeClassifier(
             max_depth=MAX_DEPTH,
-            monotonic_cst=signs if signs.any() else None,
+            monotonic_cst=signs if signs.any() and both_classes else None,
             random_state=stream.integers(2**31),
         )
         tree = model.fit(np.asfortranarray(inputs[rows]), positive[rows], check_input=False).tree_
-        unseen[rows] = False
-        totals += unseen[held] * _shares_if_cut(tree).take(tree.apply(held_inputs), axis=1)
+        shares = tree.value[:, 0] @ model.classes_  # of positives, at each node
+        totals += unseen[held] * shares[_ends_if_cut(tree)].take(tree.apply(held_inputs), axis=1)
         votes += unseen[held]
-        grown.append(tree)
+        grown.append((tree, shares / count))
     scores = forest_odds(totals / votes.clip(min=1))
     best = np.argmin([log_loss(tails(s, *fit_tails(s, known)), known) for s in scores])
     trees = []
-    for tree in grown:
+    for tree, shares in grown:
         feature = np.where(tree.n_node_samples < SPLIT_ROWS[best], -1, tree.feature.clip(min=-1))
-        share = tree.value[:, 0, 1] / count
-        trees.append((tree.children_left, tree.children_right, feature, tree.threshold, share))
+        trees.append((tree.children_left, tree.children_right, feature, tree.threshold, shares))
     return Trees.of(trees), scores[best]
 
 
-def _shares_if_cut(tree: Any) -> Floats:
-    """For each of `SPLIT_ROWS` and each node, the share of positives where its rows would end."""
+def _ends_if_cut(tree: Any) -> Indices:
+    """For each of `SPLIT_ROWS` and each node, the node where its rows would end."""
     nodes, splits = np.arange(tree.node_count), np.flatnonzero(tree.feature >= 0)
     parent = np.zeros_like(nodes)
     parent[tree.children_left[splits]] = parent[tree.children_right[splits]] = splits
     ends = [np.where(tree.n_node_samples[parent] < fewest, parent, nodes) for fewest in SPLIT_ROWS]
     for _ in range(MAX_DEPTH.bit_length()):  # each round doubles the steps taken upwards
         ends = [end[end] for end in ends]
-    return tree.value[:, 0, 1][np.array(ends)]
+    return np.array(ends)

@@ -17,10 +17,11 @@ from edcpaper.blend.cost_model import Amount, CostModel, gives_label_away, where
 from edcpaper.blend.folds import Indices
 from edcpaper.blend.inputs import Cells, Coder
 from edcpaper.blend.mixture import MEMBERS, Blend
-from edcpaper.blend.two_step import Wrapped
+from edcpaper.blend.wrapped import Wrapped
 from edcpaper.costs import COST_NAMES, Costs, Floats, positive_label, savings, warn_if_reordered
 from edcpaper.models import archive, checks
 from edcpaper.models.estimator import TableEstimator
+from edcpaper.models.groups import group_numbers
 
 
 class MinimumRiskClassifier(TableEstimator):
@@ -38,7 +39,8 @@ class MinimumRiskClassifier(TableEstimator):
     estimator : classifier, optional
         Replaces the blend, and is calibrated by cross-validation. It needs `predict_proba` or
         `decision_function`. A pipeline gets `X` as it is, and so does any classifier if `X` is all
-        numbers with no gaps. Otherwise `X` is encoded first. Such a model cannot be saved.
+        numbers with no gaps. Otherwise `X` is encoded first. A `FrozenEstimator` gets `X` as it is,
+        and is only calibrated: fit on rows that it did not learn. Such a model cannot be saved.
     fp_cost, fn_cost, tp_cost, tn_cost : float, optional
         The costs of a false positive, a false negative and the two correct decisions.
     pos_label : optional
@@ -70,8 +72,9 @@ class MinimumRiskClassifier(TableEstimator):
     """
 
     _saved_as = "MinimumRiskClassifier"
-    __metadata_request__fit = __metadata_request__score = dict.fromkeys(COST_NAMES, True)
-    __metadata_request__predict = __metadata_request__decision_function = __metadata_request__fit
+    __metadata_request__fit = dict.fromkeys((*COST_NAMES, "groups"), True)
+    __metadata_request__score = dict.fromkeys(COST_NAMES, True)
+    __metadata_request__predict = __metadata_request__decision_function = __metadata_request__score
 
     def __init__(
         self,
@@ -103,16 +106,20 @@ class MinimumRiskClassifier(TableEstimator):
         fn_cost: ArrayLike | None = None,
         tp_cost: ArrayLike | None = None,
         tn_cost: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Learn the probabilities, and how to estimate each cost that is given for every row.
 
         A cost may be blank for the class that never pays it, as `fn_cost` is for negatives.
+        `groups` names each row's customer, say. No inner split then parts a group's rows, so the
+        probabilities hold for new groups. A row with a blank is a group of its own.
         """
         table = self._table(X, reset=True)
         labels = checks.class_labels(y, len(table))
         classes = checks.binary_classes(labels)
         given = checks.costs_to_fit(self, **_named(fp_cost, fn_cost, tp_cost, tn_cost))
-        warn_if_reordered(X=X, y=y, **given)
+        warn_if_reordered(X=X, y=y, groups=groups, **given)
+        numbers = group_numbers(groups, len(table))
         fp, fn, tp, tn = (0 if cost is None else cost for cost in given.values())
         symmetric = np.all(np.array_equal(fp, fn) and np.array_equal(tp, tn)) and not self.monotonic
         pos_label = positive_label(classes, self.pos_label, bool(symmetric))
@@ -123,12 +130,12 @@ class MinimumRiskClassifier(TableEstimator):
             )
         seed, coder = checks.seed_of(self.random_state), Coder.fit(table)
         signs = self._signs(table, coder)
-        self.cost_model_ = CostModel(seed).fit(table, positive, coder, **given)
+        self.cost_model_ = CostModel(seed).fit(table, positive, coder, groups=numbers, **given)
         self.learner_: Blend | Wrapped
         if self.estimator is None:
-            self.learner_ = Blend.fit(coder, coder.cells(table), positive, signs, seed)
+            self.learner_ = Blend.fit(coder, coder.cells(table), positive, signs, seed, numbers)
         else:
-            self.learner_ = Wrapped(self.estimator, coder.encoder, table, labels, seed)
+            self.learner_ = Wrapped(self.estimator, coder.encoder, table, labels, seed, numbers)
         self.classes_, self.pos_label_, self.costs_ = classes, pos_label, checks.summary_of(given)
         self.encoder_, self.coder_ = coder.encoder, coder
         return self

@@ -32,9 +32,17 @@ class Blend:
     weights: Floats  # of the calibrated members, as `fit_tails` gives them
 
     @classmethod
-    def fit(cls, coder: Coder, cells: Cells, positive: Mask, signs: Indices, seed: int) -> Blend:
+    def fit(
+        cls,
+        coder: Coder,
+        cells: Cells,
+        positive: Mask,
+        signs: Indices,
+        seed: int,
+        groups: Indices | None,
+    ) -> Blend:
         streams = np.random.default_rng(seed).spawn(3)
-        folds = fold_numbers(positive, streams[0])
+        folds = fold_numbers(positive, streams[0], groups)
         held = held_rows(folds, 15_000, positive)
         plan, inputs = TreeInputs.fit(coder, cells, positive.astype(np.float64), folds)
         settings = HistGradientBoostingClassifier(
@@ -49,7 +57,7 @@ class Blend:
             tol=1e-4 * np.var(positive),
         )
         additive, first = curves(coder, cells, positive, folds, held, signs, streams[1])
-        forest, second = extra_trees(inputs, positive, held, plan.signs(signs), streams[2])
+        forest, second = extra_trees(inputs, positive, groups, held, plan.signs(signs), streams[2])
         booster, third = boosted(settings, inputs, positive, folds, held)
         scores, known = np.column_stack([first, second, third]), positive[held]
         calibration = np.column_stack([fit_tails(member, known) for member in scores.T])

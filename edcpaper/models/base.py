@@ -19,6 +19,7 @@ from edcpaper.kernels import KernelLike, Tabulated, get_kernel
 from edcpaper.models.archive import State
 from edcpaper.models.checks import seed_of
 from edcpaper.models.estimator import TableEstimator
+from edcpaper.models.groups import Indices, validation_sets
 from edcpaper.network.examples import Examples, get_device
 from edcpaper.network.group import Network
 from edcpaper.network.recipe import Recipe
@@ -90,7 +91,13 @@ class NetworkEstimator(TableEstimator):
             settings["weight_decay"] = min(0.03, 3 / max(int(len(labels) - largest), 1))
         return Recipe(**settings)
 
-    def _train(self, table: pd.DataFrame, labels: NDArray[Any], stakes: Floats) -> None:
+    def _train(
+        self,
+        table: pd.DataFrame,
+        labels: NDArray[Any],
+        stakes: Floats,
+        groups: Indices | None = None,
+    ) -> None:
         """Fit `n_estimators` networks to each row of `stakes`."""
         check_count("n_estimators", self.n_estimators)
         check_choice("ensemble", self.ensemble, ("addition", "vote"))
@@ -106,7 +113,7 @@ class NetworkEstimator(TableEstimator):
         scaling = automatic if self.scaling == "auto" else self.scaling
         encoder = Encoder(self.missing, scaling).fit(table)
         inputs = encoder.transform(table, self.dtype)
-        held_out = self._held_out(labels, np.random.default_rng([seed, 3]))
+        held_out = self._held_out(labels, groups, np.random.default_rng([seed, 3]))
 
         def examples(used: Mask) -> Examples:
             """A row that a member does not use has no stake for it."""
@@ -123,15 +130,21 @@ class NetworkEstimator(TableEstimator):
         self.weights_ = weights.reshape(len(stakes), self.n_estimators, -1)
         self.n_iter_ = max(network.epochs for network in networks)
 
-    def _held_out(self, labels: NDArray[Any], stream: np.random.Generator) -> Mask:
+    def _held_out(
+        self, labels: NDArray[Any], groups: Indices | None, stream: np.random.Generator
+    ) -> Mask:
         """Each member's validation rows. Members take turns, so an ensemble learns from all."""
         held_out = np.zeros((self.n_estimators, len(labels)), dtype=bool)
         classes = [stream.permutation(np.flatnonzero(labels == c)) for c in pd.unique(labels)]
         counts = [int(len(rows) * self.validation_fraction) for rows in classes]
-        if self.patience is not None and np.count_nonzero(counts) >= 2:
-            for member, mask in enumerate(held_out):
-                for rows, count in zip(classes, counts, strict=True):
-                    mask[np.roll(rows, -member * count)[:count]] = True
+        if self.patience is None or np.count_nonzero(counts) < 2:
+            return held_out
+        if groups is not None:
+            sets = validation_sets(labels, groups, self.validation_fraction, stream)
+            return np.array([sets[member % len(sets)] for member in range(self.n_estimators)])
+        for member, mask in enumerate(held_out):
+            for rows, count in zip(classes, counts, strict=True):
+                mask[np.roll(rows, -member * count)[:count]] = True
         return held_out
 
     def _scores(self, X: Any) -> Floats:

@@ -21,6 +21,7 @@ from edcpaper.costs import (
 from edcpaper.kernels import KernelLike
 from edcpaper.models import checks
 from edcpaper.models.base import NetworkEstimator
+from edcpaper.models.groups import group_numbers
 from edcpaper.risk import prior_weights
 
 
@@ -79,7 +80,8 @@ class BayesRiskClassifier(NetworkEstimator):
         weights. None holds nothing out and never stops early; nor does a class that is too small
         to give the validation part a row.
     validation_fraction : float
-        The share of each class that each network holds out for stopping.
+        The share of each class that each network holds out for stopping. With `groups`, it is
+        rounded to a half, a third, a quarter and so on, and met as nearly as whole groups allow.
     monitor : {"risk", "cost"}
         What stopping watches: the smooth risk (20), or the cost (25) of the decisions.
     missing : {"flag", "mean", "zero"}
@@ -115,7 +117,8 @@ class BayesRiskClassifier(NetworkEstimator):
     """
 
     _saved_as = "BayesRiskClassifier"
-    __metadata_request__fit = __metadata_request__score = dict.fromkeys(COST_NAMES, True)
+    __metadata_request__fit = dict.fromkeys((*COST_NAMES, "groups"), True)
+    __metadata_request__score = dict.fromkeys(COST_NAMES, True)
 
     def __init__(
         self,
@@ -187,21 +190,26 @@ class BayesRiskClassifier(NetworkEstimator):
         fn_cost: ArrayLike | None = None,
         tp_cost: ArrayLike | None = None,
         tn_cost: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
-        """Learn from `X` of shape (n, features) and `y` of shape (n,). A cost is 1 or n numbers."""
+        """Learn from `X` of shape (n, features) and `y` of shape (n,). A cost is 1 or n numbers.
+
+        `groups` names each row's customer, say. Whole groups are then held out for stopping, so
+        remembering one earns nothing. A row with a blank is a group of its own.
+        """
         table = self._table(X, reset=True)
         labels = checks.class_labels(y, len(table))
         classes = checks.binary_classes(labels)
         given = checks.costs_to_fit(
             self, fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost
         )
-        warn_if_reordered(X=X, y=y, **given)
+        warn_if_reordered(X=X, y=y, groups=groups, **given)
         costs = Costs.of(len(table), **given)
         pos_label = positive_label(classes, self.pos_label, costs.symmetric)
         positive = labels == pos_label
         stakes = costs.stakes(positive) * prior_weights(positive, self.class_prior)
         warn_if_dominated(stakes, positive)
-        self._train(table, positive, stakes[None])
+        self._train(table, positive, stakes[None], group_numbers(groups, len(table)))
         self.classes_, self.pos_label_, self.costs_ = classes, pos_label, checks.summary_of(given)
         return self
 
