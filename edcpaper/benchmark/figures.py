@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from edcpaper.benchmark import ranking
+from edcpaper.benchmark.paper_output import mark, new_methods
 from edcpaper.show.figures import intervals
 from edcpaper.show.style import COLOURS, STYLE, picture
 
@@ -34,7 +35,7 @@ def leaderboard(
         What `compare` returned, or several of those, concatenated.
     figure : path, optional
         Where to write the picture, as .pdf, .svg or .png. It shows the critical difference over
-        several data sets (Demšar, 2006), and the intervals on one.
+        several data sets (Demšar, 2006), and the intervals on one. Your methods are marked.
     reference : str, optional
         The method that the others are measured against. The default is the first in the table.
 
@@ -62,6 +63,7 @@ def leaderboard(
             else:
                 label = f"savings, less those of {table.attrs['reference']} (points)"
                 drawn, _ = intervals.__wrapped__(table, label, "")  # type: ignore[attr-defined]
+            mark(drawn, table, new_methods(list(table.index), reference))
             drawn.savefig(figure, dpi=300)
     return table
 

@@ -20,10 +20,13 @@ def by_split(rows: pd.DataFrame, measure: str = "savings") -> pd.DataFrame:
     if not isinstance(rows, pd.DataFrame) or not {*KEYS[1:], measure} <= set(rows) or rows.empty:
         raise ValueError(f"rows must be as compare returns them: method, realization, {measure}.")
     rows = rows if "data" in rows else rows.assign(data="")
-    if len(twice := rows[rows.duplicated(KEYS)]):
+    rows = rows.drop_duplicates([*KEYS, "savings"] if "savings" in rows else None)  # joined calls
+    twice = rows[rows.duplicated(KEYS)]
+    if len(twice):
         raise ValueError(
-            f"{twice['method'].iloc[0]!r} has two rows for one split. Drop the repeats, or tell "
-            "the data sets apart in a column named data."
+            f"{twice['method'].iloc[0]!r} has two rows for one split, and they differ. Join only "
+            "calls with the same costs, seed and split. Give each of your methods a name of its "
+            "own, and tell the data sets apart in a column named data."
         )
     table = rows.pivot(index=KEYS[:2], columns="method", values=measure)
     table = table.loc[rows["data"].unique(), rows["method"].unique()]

@@ -62,7 +62,7 @@ def test_the_table_is_latex_and_the_picture_a_file(tmp_path, sets, file, start):
 @pytest.mark.parametrize(
     "rows, message",
     [
-        (pd.concat([rows_of(**SETS)] * 2), "'A' has two rows"),
+        (pd.concat([rows_of(**SETS), rows_of(**SETS).assign(savings=0.5)]), "'A' has two rows"),
         (rows_of(**SETS, w=[(1, 2)]), "'C' shares no split of 'w'"),
         (pd.DataFrame({"A": [1]}), "as compare returns"),
     ],
