@@ -75,6 +75,15 @@ def warn_if_dominated(stakes: Floats, positive: Mask) -> None:
         )
 
 
+def worth_acting(expected_stakes: ArrayLike) -> Mask:
+    """Where deciding 1 saves something. A case with nothing at stake is left alone.
+
+    >>> worth_acting([-5, 0, 5])
+    array([False, False,  True])
+    """
+    return np.asarray(expected_stakes) > 0
+
+
 @dataclass(frozen=True)
 class Costs:
     """The four costs of each example: c10, c01, c11 and c00 in Paper A's notation."""
@@ -123,6 +132,10 @@ class Costs:
         """The difference of the two average costs (4). The Bayes rule (3) follows its sign."""
         p = np.asarray(posterior)
         return p * self.stakes(True) + (1 - p) * self.stakes(False)
+
+    def decide(self, posterior: ArrayLike) -> Mask:
+        """The Bayes rule (3): where deciding 1 is expected to cost less."""
+        return worth_acting(self.expected_stakes(posterior))
 
     def trivial(self, positive: ArrayLike) -> float:
         """The cost of the cheaper of "always 0" and "always 1", (27)."""

@@ -54,8 +54,8 @@ class Amount:
         coder: Coder,
         cells: Cells,
         paid: Floats,
-        groups: Indices | None,
         stream: np.random.Generator,
+        groups: Indices | None = None,
     ) -> Amount:
         """The gamma loss aims at the mean and bears heavy tails, but needs values above zero."""
         side = -1 if paid.mean() < 0 else 1
@@ -140,7 +140,7 @@ class CostModel:
             can_split = own_groups is None or np.ptp(own_groups) > 0
             if varies and can_split and len(paid) >= FEWEST:
                 cells = self.coder.cells(table.iloc[rows[:MOST]])
-                self.amounts[name] = Amount.fit(self.coder, cells, paid[:MOST], own_groups, stream)
+                self.amounts[name] = Amount.fit(self.coder, cells, paid[:MOST], stream, own_groups)
             else:
                 self.constants[name] = float(paid.mean() if np.ptp(paid) else paid[0])
         return self

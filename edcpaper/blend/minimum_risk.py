@@ -234,8 +234,12 @@ class MinimumRiskClassifier(TableEstimator):
         tn_cost: ArrayLike | None = None,
     ) -> NDArray[Any]:
         """The Bayes rule (3). Pass only costs that are known before the outcome is."""
-        positive = self._scores(X, _named(fp_cost, fn_cost, tp_cost, tn_cost)) >= 0
-        return self.classes_[(positive == (self.pos_label_ == self.classes_[1])).astype(np.intp)]
+        passed = _named(fp_cost, fn_cost, tp_cost, tn_cost)
+        positive = self.expected_costs(X, **passed).decide(self.probability(X))
+        decisions = checks.labels_of(positive, self.classes_, self.pos_label_)
+        if self._check_predictions and all(cost is None for cost in passed.values()):
+            self._check_predictions(self, X, decisions)
+        return decisions
 
     def score(
         self,

@@ -39,7 +39,7 @@ class Blend:
         positive: Mask,
         signs: Indices,
         seed: int,
-        groups: Indices | None,
+        groups: Indices | None = None,
     ) -> Blend:
         streams = np.random.default_rng(seed).spawn(3)
         folds = fold_numbers(positive, streams[0], groups)

@@ -224,7 +224,10 @@ class BayesRiskClassifier(NetworkEstimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """The decision (8): the positive class where z is at least zero. No costs are needed."""
         positive = self._scores(X)[0] >= 0
-        return self.classes_[(positive == (self.pos_label_ == self.classes_[1])).astype(np.intp)]
+        decisions = checks.labels_of(positive, self.classes_, self.pos_label_)
+        if self._check_predictions:
+            self._check_predictions(self, X, decisions)
+        return decisions
 
     def score(
         self,

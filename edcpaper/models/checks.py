@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from edcpaper.arguments import check_count
-from edcpaper.costs import name_rows
+from edcpaper.costs import Mask, name_rows
 
 PER_ROW = "per row"
 
@@ -40,6 +40,12 @@ def binary_classes(labels: NDArray[Any]) -> NDArray[Any]:
             f"{classes[:10].tolist()}."
         )
     return classes
+
+
+def labels_of(positive: Mask, classes: NDArray[Any], pos_label: Any) -> NDArray[Any]:
+    """The label of each decision, given which of them are for the positive class."""
+    position = classes.tolist().index(pos_label)
+    return classes[np.where(positive, position, 1 - position)]
 
 
 def costs_to_fit(estimator: Any, **costs: Any) -> dict[str, Any]:

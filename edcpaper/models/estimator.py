@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,7 @@ from edcpaper.data.encoding import Encoder
 from edcpaper.models import archive
 
 FITTED = ("n_features_in_", "n_iter_", "pos_label_", "costs_", "sizes_", "workflow_")
+POLICY = ("sizes_", "workflow_", "_check_predictions")  # these hold for one fit only
 
 
 class TableEstimator(ClassifierMixin, BaseEstimator):
@@ -25,9 +27,15 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     classes_: NDArray[Any]
     encoder_: Encoder
     sizes_: list[list[float]]
-    workflow_: dict[str, Any]  # what `your_data` leaves for `edcpaper decide`
+    workflow_: dict[str, Any]  # what a report leaves for `edcpaper decide`
+    # Set by `load_model`, to warn where that policy would decide otherwise than `predict`.
+    _check_predictions: Callable[[Any, Any, NDArray[Any]], None] | None = None
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
+        """`X` as a checked frame. Every `fit` starts with a `reset`, which drops an old policy."""
+        if reset:
+            for name in POLICY:
+                vars(self).pop(name, None)
         if not isinstance(X, pd.DataFrame):
             X = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")
             return pd.DataFrame(X, copy=False)

@@ -263,7 +263,7 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """Each case's class, or `reject_label` for a rejected case if that is set."""
         guess, rejected = self._decide(X)
-        labels = self.classes_[(guess == (self.pos_label_ == self.classes_[1])).astype(np.intp)]
+        labels = checks.labels_of(guess, self.classes_, self.pos_label_)
         if self.reject_label is None:
             return labels
         numbers = isinstance(self.reject_label, Number) and labels.dtype.kind in "if"
