@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from edcpaper import homework, repository
 from edcpaper.flags import COSTS, add_flags, count, given
 from edcpaper.policy import verbs as policy_verbs
 from edcpaper.reading.advice import as_flags
@@ -56,15 +57,35 @@ def _scorecard(arguments: argparse.Namespace) -> int:
 
 
 def _notebooks(arguments: argparse.Namespace) -> int:
-    sources = sorted(chapters().glob("*.ipynb"))
-    copies = {arguments.folder / source.name: source.read_bytes() for source in sources}
-    if changed := [p.name for p, new in copies.items() if p.exists() and p.read_bytes() != new]:
-        raise FileExistsError(f"{arguments.folder} holds other versions of {', '.join(changed)}.")
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    for path, content in copies.items():
-        path.write_bytes(content)
-    print(f"Copied {len(copies)} notebooks to {arguments.folder}.")
+    folder, copies = arguments.folder, {}
+    for chapter in sorted(chapters().glob("*.ipynb")):
+        text = chapter.read_text("utf-8")
+        if not arguments.exercises:
+            copies[folder / chapter.name] = text
+        elif sheet := homework.sheet(text):
+            copies[folder / f"{chapter.stem}_exercises.ipynb"] = sheet
+    _write_new({path: repository.filled_in(text).encode() for path, text in copies.items()})
+    if arguments.exercises:
+        print(f"Wrote {len(copies)} sheets of exercises to {folder}.")
+    else:
+        print(f"Copied {len(copies)} notebooks to {folder}.")
     return 0
+
+
+def _write_new(files: Mapping[Path, bytes]) -> None:
+    """Write all the files, or none if that would replace someone's work."""
+    present = [path for path in files if path.exists()]
+    changed = [path for path in present if path.read_bytes() != files[path]]
+    if changed:
+        names = ", ".join(path.name for path in changed)
+        raise FileExistsError(
+            f"{changed[0].parent} holds other versions of {names}, so nothing was written. "
+            "Name another folder."
+        )
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path not in present:
+            path.write_bytes(content)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -108,6 +129,9 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     verb = verbs.add_parser("notebooks", help="copy the notebooks out of the package")
     verb.set_defaults(act=_notebooks)
     verb.add_argument("folder", type=Path, metavar="DIR")
+    verb.add_argument(
+        "--exercises", action="store_true", help="write only the exercises, without solutions"
+    )
 
     report_verbs.add_to(verbs)
     policy_verbs.add_to(verbs)

@@ -13,7 +13,8 @@
 # a network be trained on it?**
 #
 # Paper A's answer is to blur each output a little. This chapter draws that idea, derives the loss,
-# Eqs. (7)-(24), and then builds the whole method in one cell of NumPy.
+# Eqs. (7)-(24), and then builds the whole method in one cell of NumPy. It follows
+# [the chapter on the Bayes rule](bayes_decisions.ipynb).
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/parzen_risk.ipynb out.ipynb -p kernel triangle`.
@@ -22,6 +23,20 @@
 # %% tags=["parameters"]
 kernel = "gaussian"  # the bump to draw: gaussian, uniform, linear, triangle or absolute
 seed = 0
+
+# %% tags=["install", "remove-cell"]
+# Where edcpaper is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the address of edcpaper's repository
+if importlib.util.find_spec("edcpaper") is None:
+    if not repository:
+        raise ImportError("edcpaper is not installed. Fill in `repository`, above.")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, f"git+{repository}"], check=True)
+    importlib.invalidate_caches()
 
 # %% tags=["hide-input"]
 from functools import partial
@@ -57,17 +72,7 @@ drawn = get_kernel(kernel)
 # costs into the weights, and a new case can then be decided without knowing its costs.
 #
 # For now let correct decisions be free, and let $c_0$ and $c_1$ be the cost of an error on each
-# class. The paper's objective is [the risk (2)](bayes_decisions.ipynb#the-risk-of-a-rule), with
-# estimates, marked by hats, in place of the probabilities. $E$ is the average over cases:
-#
-# $$
-# \begin{aligned}
-# J(\mathbf{w}) = E \big[ & c_0(\mathbf{x})\, \widehat{\Pr}(D_1 \mid C_0)\, \hat{P}_0 \cr
-# & + c_1(\mathbf{x})\, \widehat{\Pr}(D_0 \mid C_1)\, \hat{P}_1 \big].
-# \end{aligned} \tag{9}
-# $$
-#
-# By (8), an error is an output on the wrong side of zero. So each error probability is an area under
+# class. By (8), an error is an output on the wrong side of zero. So each error probability is an area under
 # the density of the *output*, which has one dimension however many features there are:
 #
 # $$
@@ -162,7 +167,7 @@ show.curves(panels, "u", "density, or area", alt)
 #
 # Put (12) into (10) and (11). The integral of a sum is the sum of the integrals, so each case
 # contributes the part of its own bump that lies on the wrong side. Give that part the case's own
-# cost:
+# cost, and weight each class by an estimate $\hat{P}$ of its prior:
 #
 # $$
 # \begin{aligned}
@@ -180,11 +185,6 @@ show.priced_bumps(cases, bumps, alt)
 # These are the same six cases, one to a row. **The loss is the shaded area**, averaged over the
 # cases, and training slides the bumps to shrink it. The dear error in the fourth row dominates. But
 # the second case pays too, although it is decided correctly: it is dear, and close to zero.
-#
-# > **Where the paper slips.** Like (2), Eq. (9) sets one case's cost before a whole class's
-# > probability, so (17) does not follow from it. Eq. (17) is the better formula: it is the sample
-# > average of the true risk, with each 0-or-1 error blurred. In (17), (20) and (23) the paper also
-# > writes $c(\mathbf{x})$ where $c(\mathbf{x}_n)$ is meant.
 #
 # If the priors are not known otherwise, the shares of the training set estimate them. The class sizes
 # then cancel, and one plain sum remains:
@@ -207,7 +207,27 @@ show.priced_bumps(cases, bumps, alt)
 # The paper reuses a symbol here. This $\bar{c}_i(\mathbf{x})$ is one case's cost divided by $L$. It
 # is not the expected cost $\bar{c}(i \mid \mathbf{x})$ of Eq. (4).
 #
-# `BayesRiskLoss` is the sum (20). To test it, go the long way round: measure the six shaded areas by
+# ### The paper's route, and a check
+#
+# > **Skip on a first reading.** This corrects the paper's way to (17), and confirms that the library's
+# > `BayesRiskLoss` is the sum (20).
+#
+# The paper starts from [the risk (2)](bayes_decisions.ipynb#the-risk-of-a-rule), with
+# estimates, marked by hats, in place of the probabilities. $E$ is the average over cases:
+#
+# $$
+# \begin{aligned}
+# J(\mathbf{w}) = E \big[ & c_0(\mathbf{x})\, \widehat{\Pr}(D_1 \mid C_0)\, \hat{P}_0 \cr
+# & + c_1(\mathbf{x})\, \widehat{\Pr}(D_0 \mid C_1)\, \hat{P}_1 \big].
+# \end{aligned} \tag{9}
+# $$
+#
+# > **Where the paper slips.** Like (2), Eq. (9) sets one case's cost before a whole class's
+# > probability, so (17) does not follow from it. Eq. (17) is the better formula: it is the sample
+# > average of the true risk, with each 0-or-1 error blurred. In (17), (20) and (23) the paper also
+# > writes $c(\mathbf{x})$ where $c(\mathbf{x}_n)$ is meant.
+#
+# To test `BayesRiskLoss`, go the long way round: measure the six shaded areas by
 # numerical integration, for each kernel in turn.
 
 
@@ -256,17 +276,21 @@ for name, k in KERNELS.items():
 # $$
 #
 # In the picture, that is the height at which a case's bump crosses zero. PyTorch's automatic
-# differentiation knows nothing of (23), so it makes an independent check. Here the second factor of
-# (22) is the slope of the last tanh, $1 - z_n^2$.
+# differentiation knows nothing of (23), so it makes an independent check. It gives the slope with respect to
+# the last tanh's *input*. So the second factor of (22) is here the slope of that tanh, $1 - z_n^2$.
 
 # %%
 stakes = tensor(side * cost / len(y))  # c-bar of (19), negative for class 0
+fourth = {}
 for name, k in KERNELS.items():
     risk = BayesRiskLoss(name)(before_tanh, **labels)
     [automatic] = torch.autograd.grad(risk, before_tanh)
-    by_hand = risk_gradient(k, tensor(z), stakes) * tensor(1 - z**2)
-    assert torch.allclose(by_hand, automatic)
-    print(f"{name:9} fourth case: by (23) {by_hand[3]:.4f}, automatic {automatic[3]:.4f}")
+    by_23 = risk_gradient(k, tensor(z), stakes)
+    by_22 = by_23 * tensor(1 - z**2)
+    assert torch.allclose(by_22, automatic)
+    fourth[name] = [slope[3].item() for slope in (by_23, by_22, automatic)]
+slopes = pd.DataFrame(fourth, ["by (23)", "times 1 - z², by (22)", "automatic"]).T
+show.table(slopes, "The slope of the loss, for the fourth case.", digits=4)
 
 # %% [markdown]
 # The paper adapts $\mu$ after each **epoch**, one pass over the training cases. If $J$ fell, the step
@@ -299,7 +323,9 @@ W, b = first.uniform(-1, 1, (10, 3))[:, :2] * np.sqrt(6 / 12), np.zeros(10)
 v, d = first.uniform(-1, 1, 10) * np.sqrt(6 / 11), 0.0
 
 # %%
-x, c, side = standardised(X), cost / len(y), np.where(y, 1, -1)  # c is (19)
+x = standardised(X)
+c = cost / len(y)  # (19)
+side = np.where(y, 1, -1)
 
 
 def forward(x, W, b, v, d):
@@ -330,29 +356,8 @@ print(f"the loss fell from {history[0]:.3f} to {history[-1]:.3f}")
 # Only two lines of the loop know about costs or kernels: the loss, and its slope `dz`. The rest would
 # train any network.
 #
-# Now the library, with its additions to the paper switched off. One difference remains. Where (19) divides
-# the costs by $L$, the library divides them by the bill of the cheaper trivial policy, (27), so that one step
-# size suits any currency. To take the same steps as the loop above, it needs a step size that undoes this.
-
-# %%
-trivial = min(c[y].sum(), c[~y].sum())
-model = BayesRiskClassifier(
-    (10,), kernel="linear", activation="tanh", optimizer="fixed", random_state=seed
-)
-model.set_params(learning_rate=mu * trivial, max_epochs=3000, batch_size=len(y))
-model.set_params(n_estimators=1, dropout=0, weight_decay=0, patience=None)
-model.set_params(scaling="none", dtype="float64").fit(x, y, fp_cost=cost, fn_cost=cost)
-
-X_new, y_new = problem.sample(100_000, stream)
-ours = forward(standardised(X_new), W, b, v, d)[1]
-library = model.decision_function(standardised(X_new))
-assert np.abs(ours - library).max() < 1e-8
-print("first outputs, by hand:   ", ours[:4].round(3))
-print("first outputs, by library:", library[:4].round(3))
-
-# %% [markdown]
-# After 3,000 epochs the two agree on 100,000 new cases, to eight decimals or better. Did they learn the
-# right thing? Here the true densities are known, so we can ask the Bayes rule (3).
+# Did it learn the right thing? Here the true densities are known, so we can ask the Bayes rule (3), and score
+# both on 100,000 new cases.
 
 
 # %%
@@ -362,19 +367,62 @@ def bayes(points):
     return p * np.exp(points["x1"].to_numpy()) - (1 - p)
 
 
+def network(points):
+    _, z = forward(standardised(points), W, b, v, d)
+    return z
+
+
+X_new, y_new = problem.sample(100_000, stream)
 new_costs = {"fp_cost": 1, "fn_cost": np.exp(X_new["x1"])}
-for name, score in {"by hand": ours, "library": library, "Bayes": bayes(X_new)}.items():
-    print(f"{name:8} saves {savings(y_new, score >= 0, **new_costs):.1%}")
+rules = {"Bayes rule": bayes, "our network": network}
+for name, rule in rules.items():
+    print(f"{name:11} saves {savings(y_new, rule(X_new) >= 0, **new_costs):.1%}")
 
 window = grid((-4, 10), (-8, 8), 201)
-rules = {"Bayes rule": bayes(window)}
-rules["built by hand"] = forward(standardised(window), W, b, v, d)[1]
+scores = {name: rule(window) for name, rule in rules.items()}
 alt = "The second synthetic problem. The learned boundary follows the Bayes boundary."
-show.boundaries(X[:500], y[:500], window, rules, alt)
+show.boundaries(X[:500], y[:500], window, scores, alt)
 
 # %% [markdown]
 # The two boundaries are close wherever there are cases. They part where there are none, which costs
 # almost nothing. In [the playground](playground.ipynb) you can watch such a network learn.
+#
+# ### The library does the same
+#
+# > **Skip on a first reading.** This confirms that `BayesRiskClassifier` takes the very steps of the loop above.
+#
+# Here is the library, with its additions to the paper switched off. One difference remains. Where (19) divides
+# the costs by $L$, the library divides them by the bill of the cheaper trivial policy, (27), so that one step
+# size suits any currency. To take the same steps as the loop above, it needs a step size that undoes this.
+
+# %%
+trivial = min(c[y].sum(), c[~y].sum())
+model = BayesRiskClassifier(
+    hidden_layer_sizes=(10,),
+    kernel="linear",
+    activation="tanh",
+    optimizer="fixed",
+    learning_rate=mu * trivial,
+    max_epochs=3000,
+    batch_size=len(y),
+    n_estimators=1,  # this and the next four switch the additions off
+    dropout=0,
+    weight_decay=0,
+    patience=None,
+    scaling="none",
+    dtype="float64",
+    random_state=seed,
+)
+model.fit(x, y, fp_cost=cost, fn_cost=cost)
+
+ours = network(X_new)
+library = model.decision_function(standardised(X_new))
+assert np.abs(ours - library).max() < 1e-8
+print("first outputs, by hand:   ", ours[:4].round(3))
+print("first outputs, by library:", library[:4].round(3))
+
+# %% [markdown]
+# After 3,000 epochs the two agree on all the new cases, to eight decimals or better.
 #
 # ## What the kernel does
 #
@@ -411,6 +459,9 @@ show.slider("kernel-slider", {"Kernel": (list(KERNELS), 2)}, frames, axes)
 
 # %% [markdown]
 # ## Two kernels are familiar losses
+#
+# > **Skip on a first reading.** The result: with the linear kernel, the loss is cost-weighted squared error. With the
+# > uniform kernel, it is the expected cost of a logistic model.
 #
 # The paper points out that (23) takes no more work than the usual loss, the mean squared error (which it
 # calls MMSE). For a target $t_n$, that has the gradient
@@ -450,6 +501,8 @@ assert torch.allclose(KERNELS["uniform"].K(out.tanh()), torch.sigmoid(2 * out))
 # %% [markdown]
 # ## Does it find the Bayes rule?
 #
+# > **Skip on a first reading.** The answer is yes, for every kernel, given enough cases and a large enough network.
+#
 # Suppose that there are infinitely many cases, and that the network is large enough to choose any $z$ at each
 # $\mathbf{x}$. The cases at one $\mathbf{x}$ then share an output, and their part of the loss is
 # $A\, K_1(-z) + B\, K_1(z)$, where $A = c_1 \Pr(C_1 \mid \mathbf{x})$ and
@@ -457,8 +510,9 @@ assert torch.allclose(KERNELS["uniform"].K(out.tanh()), torch.sigmoid(2 * out))
 # $A > B$. The figure shows the best $z$ for each balance of the two.
 
 # %%
-share, best = np.linspace(0.005, 0.995, 100), {}  # A / (A + B)
+share = np.linspace(0.005, 0.995, 100)  # A / (A + B)
 tried = tensor(np.linspace(-1, 1, 201))
+best = {}
 for name, k in KERNELS.items():
     risks = tensor(share).outer(k.K(-tried)) + tensor(1 - share).outer(k.K(tried))
     best[name] = tried[risks.argmin(1)].numpy()
@@ -474,10 +528,35 @@ show.curves(pd.DataFrame(best, share), "A / (A + B)", "best output z", alt)
 #
 # The linear kernel asks instead for the smooth function $z = (A - B)/(A + B)$, so its output also
 # *ranks* the cases. That output is not a probability, because the costs are mixed into it.
-#
+
+# %% [markdown]
 # ## Exercises
 #
-# **1.** Derive the linear kernel's best output, $z = (A - B)/(A + B)$.
+# `edcpaper notebooks homework --exercises` writes these as [a sheet without the solutions](../book/course.md#homework).
+
+# %% [markdown]
+# A network's output $z$ lies in $[-1, 1]$, and it decides 1 when $z \ge 0$. A kernel $k_1$ is a density, and $K_1$ is its integral from
+# the left. The share of a case's bump that lies on the wrong side of zero is $K_1(-z)$ for a positive, and $K_1(z)$ for a negative. The
+# loss (20) is that share times the cost of an error on the case, averaged over all the cases.
+
+# %%
+import numpy as np
+import torch
+
+from edcpaper import BayesRiskClassifier, BayesRiskLoss, savings
+from edcpaper.data.synthetic import PROBLEMS
+
+
+def draw(rows, seed):
+    """Cases of the paper's second problem: features, class and the cost of an error."""
+    X, y = PROBLEMS["synthetic_2"].sample(rows, np.random.default_rng(seed))
+    return X.to_numpy(), y, np.where(y, np.exp(X["x1"]), 1)
+
+
+# %% [markdown]
+# **1.** The cases at one $\mathbf{x}$ share an output $z$, and their part of the loss is $A\, K_1(-z) + B\, K_1(z)$, where $A$ and $B$
+# are the expected costs of deciding 0 and 1. Show that with the linear kernel, $k_1(u) = (1 + u)/2$, the best output is
+# $z = (A - B)/(A + B)$.
 #
 # <details class="edc-solution"><summary>Show the solution</summary>
 #
@@ -527,38 +606,113 @@ show.curves(pd.DataFrame(best, share), "A / (A + B)", "best output z", alt)
 #
 # </details>
 #
-# **3.** Any density on $[-1, 1]$ is a kernel. Try one that pulls even harder on bad errors than the
-# linear kernel does, $k_1(u) = 3 (1 + u)^2 / 8$. Change the two lines of the loop above, or hand the
-# function to the library.
+# **3.** Write `parzen_loss`, the loss (20), in NumPy.
+
 
 # %% tags=["hide-cell"]
-for name, k in {"linear": "linear", "quadratic": lambda u: 3 * (1 + u) ** 2 / 8}.items():
-    model = BayesRiskClassifier(kernel=k, dtype="float64", random_state=seed)
-    model.fit(X, y, fp_cost=cost, fn_cost=cost)
-    print(f"{name}: {model.score(X_new, y_new, **new_costs):.1%} saved")
-print("Another seed can move either by a point, so a small gap shows nothing.")
+def parzen_loss(z, y, cost, K):
+    """The loss, as one number. `K` is the function K1, and takes an array.
+
+    `z`, `y` and `cost` are arrays with a value for each case. `y` is True for class 1.
+    """
+    wrong_share = np.where(y, K(-z), K(z))
+    return np.mean(cost * wrong_share)
+
+
+# %% tags=["check", "hide-cell"]
+trials = {  # z, y and cost, and the right loss
+    "A positive at z = 1 is safe, and pays nothing": ([1.0], [True], [1], 0),
+    "A negative at z = 1 pays its whole cost": ([1.0], [False], [3], 3),
+    "Average over the cases": ([0.0, 0.0], [True, False], [4, 12], 2),
+    "Each share goes with its own cost": ([-0.6, 0.2], [True, False], [5, 1], 1.78),
+}
+for hint, (*arguments, right) in trials.items():
+    found = parzen_loss(*map(np.array, arguments), K=lambda u: (1 + u) ** 2 / 4)
+    assert np.isscalar(found), f"Return one number, not {found}."
+    assert np.isclose(found, right), f"{hint}. Expected {right}, but got {found}."
+print("Correct.")
 
 # %% [markdown]
-# **4.** The loss works with any torch model. Train a `torch.nn.Linear` with it.
+# **4.** Any density on $[-1, 1]$ is a kernel. This one pulls even harder on bad errors than the linear kernel does:
+# $k_1(u) = 3 (1 + u)^2 / 8$. Write `quadratic_slope`, the derivative of the loss with respect to each output.
+
 
 # %% tags=["hide-cell"]
-network, loss = torch.nn.Linear(2, 1, dtype=torch.float64), BayesRiskLoss("linear")
-for weights in network.parameters():
-    torch.nn.init.zeros_(weights)
-optimizer = torch.optim.Adam(network.parameters(), lr=0.05)
-for step in range(301):
-    optimizer.zero_grad()
-    risk = loss(network(tensor(x)), tensor(y), fp_cost=cost, fn_cost=cost)
-    risk.backward()
-    optimizer.step()
-    if step % 100 == 0:
-        print(f"step {step}: risk {risk.item():.3f} per case")
+def quadratic_slope(z, y, cost):
+    """An array of dJ/dz, with a value for each case. The arguments are as in 3."""
+    side = np.where(y, 1, -1)
+    height = 3 * (1 - side * z) ** 2 / 8  # of the bump, where it crosses zero
+    return -side * cost * height / len(y)
+
+
+# %% tags=["check", "hide-cell"]
+z, y, cost = np.array([-0.5, 0.2, 0.6]), np.array([1, 0, 1]) == 1, np.array([4, 2, 1])
+found = quadratic_slope(z, y, cost)
+right = np.array([-1.125, 0.36, -0.02])
+got = f"For {z=}, {y=} and {cost=}, you gave {found}."
+assert np.shape(found) == (3,), f"Return a slope for each case. {got}"
+assert (found * right > 0).all(), f"A higher output lowers only a positive's loss. {got}"
+assert not np.allclose(found, 3 * right), f"The loss is a mean, not a sum. {got}"
+assert np.allclose(found, right), f"Use the cost, and k1 at -z for a positive. {got}"
+print("Correct.")
+
+# %% [markdown]
+# The library takes such a function too. Does the new kernel save more? Change the seed before you answer.
+
+# %%
+x, y, cost = draw(1000, seed=0)
+x_new, y_new, cost_new = draw(20_000, seed=1)
+for name, k in {"linear": "linear", "quadratic": lambda u: 3 * (1 + u) ** 2 / 8}.items():
+    model = BayesRiskClassifier(kernel=k, n_estimators=1, dtype="float64", random_state=0)
+    model.fit(x, y, fp_cost=cost, fn_cost=cost)
+    saved = model.score(x_new, y_new, fp_cost=cost_new, fn_cost=cost_new)
+    print(f"{name}: {saved:.1%} saved")
+
+# %% [markdown]
+# <details class="edc-solution"><summary>Show the solution</summary>
+#
+# Another seed can move either figure by a point or more, so a small gap shows nothing. Both kernels aim at the same boundary.
+#
+# </details>
+#
+# **5.** The loss works with any torch model. Write `train_line`, which trains a `torch.nn.Linear` with
+# `BayesRiskLoss()(output, y, fp_cost=cost, fn_cost=cost)`. That loss applies the tanh itself. Start the weights at zero, and
+# take 300 steps of Adam with `lr=0.05`.
+
+
+# %% tags=["hide-cell"]
+def train_line(x, y, cost):
+    """A trained torch.nn.Linear(2, 1). The arguments are float32 tensors."""
+    line = torch.nn.Linear(2, 1)
+    for weights in line.parameters():
+        torch.nn.init.zeros_(weights)
+    optimizer = torch.optim.Adam(line.parameters(), lr=0.05)
+    for _step in range(300):
+        optimizer.zero_grad()
+        risk = BayesRiskLoss()(line(x), y, fp_cost=cost, fn_cost=cost)
+        risk.backward()
+        optimizer.step()
+    return line
+
+
+# %% tags=["check", "hide-cell"]
+x, y, cost = (torch.tensor(part).float() for part in draw(1000, seed=0))
+line = train_line(x, y, cost)
+assert isinstance(line, torch.nn.Linear), f"Return the trained layer, not {line}."
+assert line.weight.any(), "The weights are still zero. Call backward, and then step."
+x, y, cost = draw(20_000, seed=1)
+decisions = line(torch.tensor(x).float())[:, 0].detach().numpy() >= 0
+saved = savings(y, decisions, fp_cost=cost, fn_cost=cost)
+got = f"Your line saves {saved:.0%} on new cases."
+assert saved > 0.2, f"{got} Does the loss get the costs, and is zero_grad in the loop?"
+print(f"Correct. {got} A straight line cannot follow this problem's boundary.")
 
 # %% [markdown]
 # ## What we learned
 #
 # - Blurring each output with a kernel turns the cost of the decisions into a smooth loss, (20).
 # - Its gradient is the case's cost times the kernel, (23), so it is as cheap as squared error.
-# - With the linear kernel it *is* weighted squared error. The paper finds that kernel best for its
+# - Every kernel aims at the Bayes rule.
+# - With the linear kernel the loss *is* weighted squared error. The paper finds that kernel best for its
 #   networks with a hidden layer, so its best results come from a classical loss, which it derives in a new way.
 # - [A later chapter](synthetic.ipynb) tests the method over a hundred samples, beside its rivals.

@@ -30,6 +30,20 @@ realizations = 100  # how many random splits
 seed = 0
 recompute = False  # True: fit again, whatever is stored
 
+# %% tags=["install", "remove-cell"]
+# Where edcpaper is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the address of edcpaper's repository
+if importlib.util.find_spec("edcpaper") is None:
+    if not repository:
+        raise ImportError("edcpaper is not installed. Fill in `repository`, above.")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, f"git+{repository}"], check=True)
+    importlib.invalidate_caches()
+
 # %% tags=["hide-input"]
 from itertools import product
 
@@ -38,6 +52,7 @@ import pandas as pd
 from sklearn.svm import SVC
 
 from edcpaper import RejectClassifier, rejection, show
+from edcpaper.experiments.intervals import advice
 from edcpaper.experiments.paper_b import reject_table
 from edcpaper.experiments.reject_study import RejectStudy
 
@@ -77,7 +92,12 @@ show.svm_strip(points, positive, svm.coef_[0], svm.intercept_[0], alt)
 # whose line crosses the boundary is an error. Errors gather near the boundary, and that is the whole idea
 # of the reject option: **the nearer a case lies, the less its label can be trusted.**
 #
-# No cost enters (2). The paper keeps this ordinary SVM, and adds rejection afterwards. A case's distance
+# No cost enters (2). The paper keeps this ordinary SVM, and adds rejection afterwards.
+#
+# > **Skip on a first reading.** The rest of this section derives a case's **reliability** $\psi$. The result: it is 0 on the
+# > boundary, and rises towards 1 with the distance from it.
+#
+# A case's distance
 # from the boundary, counted as negative on the negative side, is
 #
 # $$
@@ -172,19 +192,24 @@ show.svm_strip(points, positive, svm.coef_[0], svm.intercept_[0], alt)
 # %%
 positive = stream.random(200) < 0.5
 distance = stream.normal(np.where(positive, 0.6, -0.6))
-trust, wrong = 1 - np.exp(-np.abs(distance)), (distance > 0) != positive
+reliability = 1 - np.exp(-np.abs(distance))
+wrong = (distance > 0) != positive
 price = np.where(positive, 0.4, 0.3)  # of rejecting each case
 
 
 def best_threshold(rows):
-    order = np.argsort(trust[rows])
-    gained = np.cumsum([0, *(wrong - price)[rows][order]])  # by rejecting 0, 1, 2...
-    return [*trust[rows][order], 1][gained.argmax()]  # the first case that is kept
+    order = np.argsort(reliability[rows])
+    gains = (wrong - price)[rows][
+        order
+    ]  # of rejecting each case, the least reliable first
+    totals = np.cumsum([0, *gains])  # of rejecting none, one, two...
+    thresholds = [*reliability[rows][order], 1]  # that reject none, one, two...
+    return thresholds[totals.argmax()]
 
 
 def average_cost(thresholds):
-    rejected = trust < np.where(positive, thresholds[1], thresholds[0])  # (6)
-    return np.where(rejected, price, wrong).mean()  # (4)
+    rejected = reliability < np.where(positive, thresholds[1], thresholds[0])  # (6)
+    return np.where(rejected, price, wrong).mean()  # (4), as an error costs 1
 
 
 by_hand = average_cost([best_threshold(~positive), best_threshold(positive)])
@@ -194,15 +219,16 @@ print(f"no rejection {average_cost([0, 0]):.4f}, best thresholds {by_hand:.4f}")
 # A search through every pair of thresholds finds nothing better, and the library agrees.
 
 # %%
-by_search = min(map(average_cost, product([*trust, 1], repeat=2)))
+pairs = product([*reliability, 1], repeat=2)
+by_search = min(average_cost(pair) for pair in pairs)
 costs = rejection.RejectCosts(error=np.ones(200), reject=price)
-by_library = average_cost(rejection.best_thresholds(trust, positive, wrong, costs))
+by_library = average_cost(rejection.best_thresholds(reliability, positive, wrong, costs))
 assert np.allclose([by_search, by_library], by_hand)
 print(f"by search {by_search:.4f}, by the library {by_library:.4f}")
 
 # %% [markdown]
 # Two special cases are familiar. Zero thresholds give the plain SVM. Equal thresholds give **Chow's rule**
-# (1970), which rejects a case when even the likelier class is not likely enough: see exercise 2.
+# (1970), which rejects a case when even the likelier class is not likely enough: see [exercise 2](#exercises).
 #
 # ## The catch
 #
@@ -218,14 +244,20 @@ print(f"by search {by_search:.4f}, by the library {by_library:.4f}")
 # %%
 m0, rp, rn = 1, 0.4, 0.3
 p = np.linspace(0, 1, 1001)
-lines = {"decide negative": m0 * p, "decide positive": m0 * (1 - p)}
-lines["reject"] = rp * p + rn * (1 - p)
+lines = {
+    "decide negative": m0 * p,
+    "decide positive": m0 * (1 - p),
+    "reject": rp * p + rn * (1 - p),
+}
 alt = "Three lines of expected cost. Rejecting is the lowest in a band around p = 0.5."
 show.cost_lines(pd.DataFrame(lines, p), "p, the chance that the case is positive", alt)
 
 # %% [markdown]
-# The ideal rule takes the lowest line, so it rejects in the shaded band. Suppose that a rejection is
-# cheaper than an error. Rejecting beats deciding negative when
+# The ideal rule takes the lowest line, so it rejects in the shaded band.
+#
+# > **Skip on a first reading.** The next three formulas only work out the band's two edges.
+#
+# Suppose that a rejection is cheaper than an error. Rejecting beats deciding negative when
 #
 # $$
 # \begin{aligned}
@@ -271,8 +303,10 @@ rejected = {
     "RejectClassifier": rule.rejects(x),
     "by true label": rule.rejects_by_true_label(x, y),
 }
+if_rejected = np.where(y, rp, rn)
+if_kept = np.where(rule.predict(x) == y, 0, m0)
 for name, mask in rejected.items():
-    paid = np.where(mask, np.where(y, rp, rn), m0 * (rule.predict(x) != y))
+    paid = np.where(mask, if_rejected, if_kept)
     print(f"{name:17} rejects {mask.mean():5.1%}, average cost {paid.mean():.4f}")
 
 # %% [markdown]
@@ -281,6 +315,9 @@ for name, mask in rejected.items():
 # [The playground](playground.ipynb#paper-b-the-reject-band) draws both rules, under costs that you set.
 #
 # ## Figs 1 and 2
+#
+# That is the method. The next three sections repeat the paper's experiments. If you came only for the idea, go on to
+# [what it is worth once deployed](#what-it-is-worth-once-deployed).
 #
 # The paper tests on two [credit data sets](../book/data.md), and calls the positive class of each
 # "fraudulent". Neither is about fraud.
@@ -294,9 +331,18 @@ for name, mask in rejected.items():
 # column to run from 0 to 1. (With `reading = "closest"`, the figures show [another reading](#the-closest-reading).)
 
 # %%
-prices = dict(fp_cost=fp_cost, fn_cost=fn_cost, positive_reject_cost=positive_reject_cost)
-prices["negative_reject_cost"] = negative_reject_cost
-study = RejectStudy(reading, realizations, recompute, seed=seed, **prices)
+study = RejectStudy(
+    reading,
+    realizations,
+    recompute,
+    seed=seed,
+    fp_cost=fp_cost,
+    fn_cost=fn_cost,
+    positive_reject_cost=positive_reject_cost,
+    negative_reject_cost=negative_reject_cost,
+)
+count = study.card(reading)["realizations"].min()
+splits = show.counted(count)
 
 
 def figure(data):
@@ -307,10 +353,13 @@ def figure(data):
 
 figure("german_numeric")
 
+# %% tags=["remove-input"]
+show.say(
+    f"**Fig. 1, German Credit, over {splits}.** Each class's test cases are rejected in order, the least",
+    "reliable first. A dot marks each minimum.",
+)
+
 # %% [markdown]
-# **Fig. 1, German Credit.** Each class's test cases are rejected in order, the least reliable first. The
-# curves are means over the splits, and a dot marks each minimum.
-#
 # - Panels (a) and (b) show the average cost of a case of one class. It falls while the cases being rejected
 #   are wrong more often than $r/m_0$, and then rises. With everything rejected, it is the reject cost. (The
 #   paper's text says that it reaches 1.)
@@ -322,10 +371,16 @@ figure("german_numeric")
 # %%
 figure("australian")
 
+# %% tags=["remove-input"]
+caption = (
+    f"**Fig. 2, Australian Credit, over {splits}.** Where a minimum lies at zero, rejecting that class never pays,"
+    " and the best rule rejects only the other. A deployed model cannot tell which cases those are."
+)
+if "australian" not in study.data_sets:
+    caption = "Fig. 2 needs Australian Credit, which was skipped."
+show.say(caption)
+
 # %% [markdown]
-# **Fig. 2, Australian Credit.** Where a minimum lies at zero, rejecting that class never pays, and the
-# best rule rejects only the other. A deployed model cannot tell which cases those are.
-#
 # ## Table I
 #
 # The paper's table does not follow (5). It divides each class's counts by that class's size, so its global
@@ -334,8 +389,9 @@ figure("australian")
 # explained in the next section.
 
 # %% tags=["hide-input"]
-caption = "Table I: means over the splits. The closest reading was fitted to it."
-caption += "" if study.comparable else " The published numbers are for other costs."
+caption = f"Table I, over {splits}. The closest reading was fitted to it."
+if not study.comparable:
+    caption += " The published numbers are for other costs."
 show.table(study.table_one(), caption, 4)
 
 # %% [markdown]
@@ -350,6 +406,8 @@ show.compared(study.card(reading), f'Table I, reading "{reading}".', digits=3)
 # is far cheaper than the published one, with or without rejection.
 #
 # ## The closest reading
+#
+# > **Skip on a first reading.** The result: we come close to the published table only with a needlessly weak SVM.
 #
 # What did the authors run, then? We compared about fifty settings with the published numbers, and four changes
 # came out of that search. **The result is a fit to the table, not an independent confirmation of it.**
@@ -400,7 +458,7 @@ show.say(
 # ## What it is worth once deployed
 #
 # Back to the `reading` and the costs at the top of the page. In this section, thresholds always come from the
-# training cases. Three rules share each split and each SVM:
+# training cases. The *global cost* is the sum of the two classes' average costs. Three rules share each split and each SVM:
 #
 # - **true label**: the paper's thresholds, applied as in (6). This rule needs the answer, so it cannot be deployed.
 # - **predicted label**: the same thresholds, deployed as the paper says.
@@ -408,23 +466,35 @@ show.say(
 
 # %% tags=["hide-input"]
 worth = study.deployed()
-caption = "Global cost on test rows, and its change from no rejection (95 % interval)."
+caption = f"Global cost on test rows over {splits}, and its change from no rejection."
+if count > 1:
+    caption += " Low and high are the ends of a 95 % interval."
 show.table(worth.loc[:, :"high"], caption, 3)
 
 # %% tags=["hide-input"]
 changes = worth.drop("no rejection", level=1)
-alt = "The change in global cost from each way of rejecting, with 95 % intervals."
+alt = f"The change in global cost from each way of rejecting, over {splits}."
 named = changes.set_axis(changes.index.map(": ".join))
-show.intervals(named, "change in global cost from no rejection", alt)
+show.intervals(named, f"change in global cost from no rejection, over {splits}", alt)
 
-# %% [markdown]
-# A bar that lies wholly left of zero would show that rejection pays. The bars are long because all the splits
-# reuse the same few hundred cases, so a hundred splits say much less than a hundred new data sets would. The
-# intervals are [widened for that](scorecard.ipynb). For these particular cases the picture is clearer:
+# %% tags=["remove-input"]
+findings = [found for _, found in changes.assign(n=count).iterrows()]
+bars = (
+    "A bar that lies wholly left of zero shows that rejection pays. All the splits reuse the same few hundred cases,"
+    f" so {splits} say much less than as many new data sets would, and the intervals are"
+    " [widened for that](scorecard.ipynb)."
+)
+if count == 1:
+    bars = "One split gives no interval, so the dots have no bars."
+show.say(
+    bars,
+    advice(*findings, data="german_numeric"),
+    "The next table asks only what happened on these particular cases.",
+)
 
 # %% tags=["hide-input"]
-caption = "Splits in which rejection is cheaper or dearer than none, in %. The rest tie."
-show.table(changes[["cheaper", "dearer"]], caption, 0)
+caption = f"How often rejection is cheaper or dearer than none, in % of {splits}."
+show.table(changes[["cheaper", "dearer"]], f"{caption} The rest are ties.", 0)
 
 # %% [markdown]
 # ## Move the reject costs
@@ -446,6 +516,8 @@ show.reject_slider(distance / np.abs(distance).mean(), test.positive)
 #
 # ## The choices that the paper leaves open
 #
+# > **Skip on a first reading.** This checks that the findings are no accident of one SVM.
+#
 # Do the conclusions depend on our choice of SVM? The table repeats the experiment with eight of them, always
 # under the paper's costs. Each row gives the SVM's kind, its $C$, and how the columns are scaled. The first is the
 # paper as written. The second squares the slacks, and is `RejectClassifier`'s default. An "rbf" SVM has a curved
@@ -456,7 +528,8 @@ choices = study.choices()
 show.table(choices, "Mean global cost on test rows, over 100 splits.", 3)
 
 # %% tags=["remove-input"]
-plain, helps = choices["no rejection"], choices["refitted"] < choices["no rejection"]
+plain = choices["no rejection"]
+helps = choices["refitted"] < plain
 show.say(
     *(
         f"On {name} Credit the plain SVM costs from {plain[name].min():.3f} to {plain[name].max():.3f}, and the"
@@ -468,7 +541,28 @@ show.say(
 # %% [markdown]
 # ## Exercises
 #
-# **1.** Let each reject cost be less than $m_0$. Show that the ideal band is empty when $r_p + r_n \ge m_0$.
+# `edcpaper notebooks homework --exercises` writes these as [a sheet without the solutions](../book/course.md#homework).
+
+# %% [markdown]
+# An error costs $m_0$. Rejecting a case costs $r_p$ if it is truly positive, and $r_n$ if it is truly negative. A correct decision is free.
+
+# %%
+import numpy as np
+from sklearn.naive_bayes import GaussianNB
+
+from edcpaper import RejectClassifier
+from edcpaper.experiments.paper_b import reject_table
+
+german = reject_table("german_numeric").trial(0)  # one split of German Credit
+
+# %% [markdown]
+# **1.** Let each reject cost be less than $m_0$. The ideal rule rejects a case when its chance $p$ of being positive lies in the band
+#
+# $$
+# \frac{r_n}{m_0 + r_n - r_p} < p < \frac{m_0 - r_n}{m_0 - r_n + r_p}.
+# $$
+#
+# Show that the band is empty when $r_p + r_n \ge m_0$.
 #
 # <details class="edc-solution"><summary>Show the solution</summary>
 #
@@ -494,7 +588,8 @@ show.say(
 #
 # </details>
 #
-# **2.** Show that equal thresholds, $\sigma_n = \sigma_p = \sigma$, give Chow's rule: reject a case when the
+# **2.** The paper rejects a case when its reliability, $\psi = 1 - \pi_2 / \pi_1$, is below its class's threshold. Here $\pi_1$ and $\pi_2$ are the
+# larger and the smaller of the two classes' probabilities. Show that equal thresholds, $\sigma_n = \sigma_p = \sigma$, give Chow's rule: reject a case when the
 # larger of its two probabilities is below a fixed level.
 #
 # <details class="edc-solution"><summary>Show the solution</summary>
@@ -520,22 +615,104 @@ show.say(
 #
 # </details>
 #
-# **3.** The method needs only a score. Wrap naive Bayes instead of the SVM, and let `predict` abstain.
+# **3.** Write `cheapest_action`, the ideal rule for one case.
+
 
 # %% tags=["hide-cell"]
-from sklearn.naive_bayes import GaussianNB
+def cheapest_action(p, m0, rp, rn):
+    """One of "negative", "positive" and "reject", for a chance `p` of being positive."""
+    expected_costs = {
+        "negative": m0 * p,
+        "positive": m0 * (1 - p),
+        "reject": rp * p + rn * (1 - p),
+    }
+    return min(expected_costs, key=expected_costs.get)
 
-other = RejectClassifier(GaussianNB(), **papers, reject_label="review", random_state=seed)
-other.fit(train.features, train.positive)
-print(pd.Series(other.predict(test.features)).value_counts().to_dict())
-print("Rejection trims a poor score's errors, but does not make it a good one.")
-show.table(other.measures(test.features, test.positive), "One split of German Credit.", 3)
+
+# %% tags=["check", "hide-cell"]
+trials = {  # p, m0, rp and rn, and the right action
+    "Deciding negative is an error only on a positive": ((0.1, 1, 0.4, 0.3), "negative"),
+    "A nearly certain case needs no review": ((0.9, 1, 0.4, 0.3), "positive"),
+    "A doubtful case is worth a cheap review": ((0.5, 1, 0.4, 0.3), "reject"),
+    "rp is paid with probability p": ((0.2, 1, 0.5, 0.05), "reject"),
+    "The band is lopsided": ((0.7, 1, 0.5, 0.05), "positive"),
+    "An error need not cost 1": ((0.1, 10, 0.4, 0.3), "reject"),
+}
+for hint, (arguments, right) in trials.items():
+    found = cheapest_action(*arguments)
+    assert found == right, f"{hint}. For {arguments=}, you gave {found!r}."
+print("Correct.")
+
+# %% [markdown]
+# **4.** A deployed SVM decides positive where a case's distance from the boundary is above zero. It rejects a case that is nearer to the
+# boundary than its threshold. It has one threshold for each class, but does not know the true class. Write `deployed_cost`.
+
+
+# %% tags=["hide-cell"]
+def deployed_cost(distance, positive, thresholds, m0, rp, rn):
+    """The mean cost of these cases. `positive` is True for those that truly are.
+
+    `thresholds` holds two distances: the negative class's, then the positive class's.
+    """
+    predicted = distance > 0
+    rejected = np.abs(distance) < np.where(predicted, thresholds[1], thresholds[0])
+    if_rejected = np.where(positive, rp, rn)
+    if_kept = np.where(predicted == positive, 0, m0)
+    return np.where(rejected, if_rejected, if_kept).mean()
+
+
+# %% tags=["check", "hide-cell"]
+trials = {  # the distances and the true classes, and the right cost
+    "A kept case that is right is free": ([2.0, -0.5], [True, False], 0),
+    "A kept case that is wrong costs m0": ([2.0], [False], 5),
+    "Return the mean over the cases": ([0.5, -0.1], [True, False], 1.5),
+    "The predicted class picks the threshold": ([-0.5], [True], 5),
+    "The true class sets the price of a rejection": ([0.1], [False], 1),
+}
+for hint, (distances, classes, right) in trials.items():
+    found = deployed_cost(np.array(distances), np.array(classes), (0.2, 1), 5, 2, 1)
+    got = f"For {distances=} and {classes=}, expected {right} but got {found}."
+    assert np.isscalar(found) and np.isclose(found, right), f"{hint}. {got}"
+print("Correct.")
+
+# %% [markdown]
+# **5.** The method needs only a score. Write `cautious_bayes`, which wraps `GaussianNB` in a `RejectClassifier`, with $m_0 = 1$,
+# $r_p = 0.4$ and $r_n = 0.3$. `help(RejectClassifier)` lists the arguments.
+
+
+# %% tags=["hide-cell"]
+def cautious_bayes(X, y):
+    """A fitted RejectClassifier, whose `predict` gives "review" for a rejected case."""
+    rule = RejectClassifier(
+        GaussianNB(),
+        fp_cost=1,
+        fn_cost=1,
+        positive_reject_cost=0.4,
+        negative_reject_cost=0.3,
+        reject_label="review",
+        random_state=0,
+    )
+    return rule.fit(X, y)
+
+
+# %% tags=["check", "hide-cell"]
+rule = cautious_bayes(german.train.features, german.train.positive)
+assert hasattr(rule, "thresholds_"), f"Fit the classifier and return it, not {rule}."
+assert isinstance(rule.estimator, GaussianNB), "Pass GaussianNB() as the estimator."
+answers = list(rule.predict(german.test.features))
+assert "review" in answers, "predict abstains only if it has a reject_label."
+reviews = f"{answers.count('review')} of {len(answers)} test cases"
+print(f"Correct. It sends {reviews} to review.")
 
 # %% [markdown]
 # ## What we learned
 
 # %% tags=["remove-input"]
-change, clear = changes["difference"], (changes["high"] < 0) | (changes["low"] > 0)
+change = changes["difference"]
+clear = (changes["high"] < 0) | (changes["low"] > 0)
+verdict = f"Over {splits}, {clear.sum() or 'none'} of these {len(clear)} changes can be told from zero at 95 %. The data sets are small."
+if count == 1:
+    verdict = "One split cannot tell any of these changes from zero."
 show.say(
     "- Two thresholds on the distance from the boundary are the right form for class-dependent reject",
     "costs, and sorting finds them exactly.\n",
@@ -546,5 +723,5 @@ show.say(
         f" fitted for the predicted label change it by {change[name, 'refitted']:+.3f}.\n"
         for name in changes.index.unique(0)
     ),
-    f"- Of these {len(clear)} changes, {clear.sum() or 'none'} can be told from zero at 95 %. The data sets are small.",
+    f"- {verdict}",
 )

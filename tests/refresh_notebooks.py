@@ -10,7 +10,11 @@ import nbformat
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-PROMPTS = {"hide-cell": "Show the solution", "hide-output": "Show the table"}
+PROMPTS = {  # a cell gets that of its first tag here
+    "check": "Show the check",
+    "hide-cell": "Show the solution",
+    "hide-output": "Show the table",
+}
 
 
 def refresh(source):
@@ -23,9 +27,11 @@ def refresh(source):
         notebook, timeout=900, record_timing=False, coalesce_streams=True, resources=resources
     ).execute()
     for cell in notebook.cells:  # the book reads alt texts and button labels from the cell
-        for tag in PROMPTS.keys() & cell.metadata.get("tags", []):
-            cell.metadata["mystnb"] = {"code_prompt_show": PROMPTS[tag]}
-        if {"hide-input", "remove-input"} & set(cell.metadata.get("tags", [])):
+        tags = set(cell.metadata.get("tags", []))
+        prompts = [prompt for tag, prompt in PROMPTS.items() if tag in tags]
+        if prompts:
+            cell.metadata["mystnb"] = {"code_prompt_show": prompts[0]}
+        if tags & {"hide-input", "remove-input"}:
             cell.metadata["jupyter"] = {"source_hidden": True}  # folded in JupyterLab too
         for output in cell.get("outputs", []):
             if picture := output.get("metadata", {}).get("image/png"):

@@ -53,7 +53,8 @@ def test_the_pair_has_not_drifted(name):
 
 @each_notebook
 def test_the_parameters_are_declared_and_checked(name):
-    first, second, *_ = code_cells(FOLDER / f"{name}.ipynb")
+    cells = code_cells(FOLDER / f"{name}.ipynb")
+    first, second, *_ = (cell for cell in cells if "install" not in cell.metadata.get("tags", []))
     assert "parameters" in first.metadata["tags"] and "check_parameters(globals())" in second.source
     declared = re.findall(r"^(\w+) =", first.source, re.MULTILINE)
     assert list(papermill.inspect_notebook(str(FOLDER / f"{name}.ipynb"))) == declared
@@ -82,6 +83,8 @@ def test_new_reject_costs_are_really_fitted_and_missing_data_is_skipped(tmp_path
     text = rerun("reject_option", tmp_path, positive_reject_cost=0.2, realizations=1)
     assert "Skipped Australian Credit" in text and "not comparable" in text
     assert list(cache.rglob("german_numeric-rejection/*.json"))
+    assert "One split is too few for a verdict: set `realizations`" in text
+    assert "Table I, over one split" in text and not re.search(r"\b1 splits|\bnan\b|NaN", text)
 
 
 def test_a_users_file_goes_from_spreadsheet_to_results(tmp_path):

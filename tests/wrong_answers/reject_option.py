@@ -1,0 +1,29 @@
+def cheapest_action(p, m0, rp, rn):
+    """rp is paid with probability p"""
+    costs = {"negative": m0 * p, "positive": m0 * (1 - p), "reject": rn * p + rp * (1 - p)}
+    return min(costs, key=costs.get)
+
+
+def cheapest_action(p, m0, rp, rn):
+    """an error only on a positive"""
+    costs = {"negative": m0 * (1 - p), "positive": m0 * p, "reject": rp * p + rn * (1 - p)}
+    return min(costs, key=costs.get)
+
+
+def deployed_cost(distance, positive, thresholds, m0, rp, rn):
+    """The predicted class picks the threshold"""
+    rejected = np.abs(distance) < np.where(positive, thresholds[1], thresholds[0])
+    return np.where(rejected, np.where(positive, rp, rn), m0 * ((distance > 0) != positive)).mean()
+
+
+def deployed_cost(distance, positive, thresholds, m0, rp, rn):
+    """The true class sets the price"""
+    guess = distance > 0
+    rejected = np.abs(distance) < np.where(guess, thresholds[1], thresholds[0])
+    return np.where(rejected, np.where(guess, rp, rn), m0 * (guess != positive)).mean()
+
+
+def cautious_bayes(X, y):
+    """reject_label"""
+    costs = {"positive_reject_cost": 0.4, "negative_reject_cost": 0.3}
+    return RejectClassifier(GaussianNB(), fp_cost=1, fn_cost=1, **costs).fit(X, y)
