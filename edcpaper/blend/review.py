@@ -77,13 +77,19 @@ class ReviewClassifier(ActionEstimator):
         self.random_state = random_state
 
     @classmethod
-    def from_blend(cls, blend: MinimumRiskClassifier, X: Any, review_cost: ArrayLike) -> Self:
+    def from_blend(
+        cls,
+        blend: MinimumRiskClassifier,
+        X: Any,
+        review_cost: ArrayLike,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Add a review to a fitted blend. `review_cost` is its price for each row of `X`."""
         negative = blend.classes_[blend.classes_ != blend.pos_label_][0]
         actions = [str(negative), str(blend.pos_label_), REVIEW]
-        return cls(random_state=blend.random_state)._adopt(blend, X, actions, review_cost)
+        return cls(random_state=blend.random_state)._adopt(blend, X, actions, review_cost, groups)
 
-    def fit(self, X: Any, y: pd.DataFrame) -> Self:
+    def fit(self, X: Any, y: pd.DataFrame, *, groups: ArrayLike | None = None) -> Self:
         """`y` is what each action would have cost: not acting, acting, and then "review".
 
         A case counts as positive where acting was cheaper than not acting.
@@ -102,11 +108,18 @@ class ReviewClassifier(ActionEstimator):
             fn_cost=not_acting,
             tp_cost=acting,
             tn_cost=not_acting,
+            groups=groups,
         )
-        return self._adopt(blend, X, list(y), reviewing - np.minimum(not_acting, acting))
+        price = reviewing - np.minimum(not_acting, acting)
+        return self._adopt(blend, X, list(y), price, groups)
 
     def _adopt(
-        self, blend: MinimumRiskClassifier, X: Any, actions: list[Any], review_cost: ArrayLike
+        self,
+        blend: MinimumRiskClassifier,
+        X: Any,
+        actions: list[Any],
+        review_cost: ArrayLike,
+        groups: ArrayLike | None,
     ) -> Self:
         check_actions(actions)
         table = self._table(X, reset=True)
@@ -114,7 +127,7 @@ class ReviewClassifier(ActionEstimator):
         # Every case can pay for a review, so it is learned as a miss's cost among positives is.
         everyone = np.ones(len(table), dtype=bool)
         learned = CostModel(checks.seed_of(self.random_state))
-        learned.fit(table, everyone, blend.coder_, fn_cost=price)
+        learned.fit(table, everyone, blend.coder_, groups=groups, fn_cost=price)
         self.review_cost_ = learned.amounts.get("fn_cost") or learned.constants["fn_cost"]
         self.blend_, self.encoder_ = blend, blend.encoder_
         self.classes_ = np.array(actions, dtype=object)

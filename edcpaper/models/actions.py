@@ -16,6 +16,7 @@ from edcpaper.models.estimator import TableEstimator
 class ActionEstimator(TableEstimator):
     """Its `classes_` are actions. A subclass has `predict(X, capacity=...)`."""
 
+    __metadata_request__fit = dict.fromkeys(["groups"], True)
     __metadata_request__predict = dict.fromkeys(["capacity"], True)
 
     def _position(self, action: Any) -> int:

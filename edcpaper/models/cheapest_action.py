@@ -16,6 +16,7 @@ from edcpaper.models.base import NetworkEstimator
 from edcpaper.models.capacity import check_capacity as check_capacity
 from edcpaper.models.capacity import within_capacity
 from edcpaper.models.checks import class_labels
+from edcpaper.models.groups import group_numbers
 from edcpaper.models.stake_sizes import expected_sizes, fit_sizes
 
 
@@ -46,12 +47,13 @@ class CheapestActionClassifier(ActionEstimator, NetworkEstimator):
 
     _saved_as = "CheapestActionClassifier"
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
         """`y` is what each action would have cost, of shape (n, actions), or n plain labels.
 
-        Plain labels mean that the right label costs 0 and any other costs 1.
+        Plain labels mean that the right label costs 0 and any other costs 1. With `groups`, such
+        as each row's customer, whole groups are held out for stopping.
         """
-        warn_if_reordered(X=X, y=y)
+        warn_if_reordered(X=X, y=y, groups=groups)
         table = self._table(X, reset=True)
         if y is not None and np.asarray(y).ndim == 2 and np.asarray(y).shape[1] > 1:
             actions = np.asarray(pd.DataFrame(y).columns)
@@ -60,7 +62,7 @@ class CheapestActionClassifier(ActionEstimator, NetworkEstimator):
             actions = np.unique(class_labels(y, len(table)))
         costs = costs_by_action(y, actions, len(table))
         stakes = np.array([first - second for first, second in combinations(costs.T, 2)])
-        self._train(table, costs.argmin(axis=1), stakes)
+        self._train(table, costs.argmin(axis=1), stakes, group_numbers(groups, len(table)))
         self.classes_ = actions
         self.sizes_ = fit_sizes(self.encoder_, table, stakes)
         return self

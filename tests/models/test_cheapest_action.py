@@ -69,3 +69,17 @@ def test_bad_input_names_its_cause(model):
         model.predict(X, capacity={"call": 0.1})
     with pytest.raises(ValueError, match="from 0 to 1, but is 10"):
         model.predict(X, capacity={"review": 10})
+
+
+def test_whole_groups_are_held_out_for_stopping(monkeypatch):
+    held_out, choose = [], CheapestActionClassifier._held_out
+
+    def noting(*arguments):
+        held_out.append(choose(*arguments))
+        return held_out[-1]
+
+    monkeypatch.setattr(CheapestActionClassifier, "_held_out", noting)
+    groups = np.arange(200) // 4
+    CheapestActionClassifier(max_epochs=1).fit(groups[:, None], groups % 3, groups=groups)
+    for rows in held_out[0]:
+        assert rows.any() and not set(groups[rows]) & set(groups[~rows])
