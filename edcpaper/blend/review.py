@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from edcpaper.blend.cost_model import Amount, CostModel
 from edcpaper.blend.minimum_risk import MinimumRiskClassifier
-from edcpaper.costs import COST_NAMES, Costs, Floats, per_row, warn_if_reordered
+from edcpaper.costs import COST_NAMES, Costs, Floats, per_row, warn_if_reordered, worth_acting
 from edcpaper.data.amounts import amounts, columns_of
 from edcpaper.data.formulas import Formula
 from edcpaper.models import archive, checks
@@ -47,7 +47,8 @@ def cheapest_within(expected: Floats, scarce: int, share: float) -> NDArray[np.i
     >>> cheapest_within(np.array([[5.0, 9, 4], [9, 8, 1], [1, 9, 4]]), scarce=2, share=1 / 3)
     array([0, 2, 0])
     """
-    served = within_capacity(worth_of(expected, scarce), share)
+    worth = worth_of(expected, scarce)
+    served = within_capacity(worth, share) & worth_acting(worth)
     others = np.where(np.arange(expected.shape[1]) == scarce, np.inf, expected)
     return np.where(served, scarce, others.argmin(axis=1))
 

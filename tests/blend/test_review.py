@@ -108,6 +108,11 @@ def test_with_no_reviews_it_decides_as_the_blend_does(loans, blend, model):
     assert model.predict(X, capacity={"review": 0}).tolist() == blend.predict(X).tolist()
 
 
+def test_a_case_with_nothing_at_stake_is_left_alone(loans, model):
+    free = dict.fromkeys(["fp_cost", "fn_cost", "tp_cost", "review_cost"], 0)
+    assert set(model.predict(loans[0], **free)) == {"good"}
+
+
 def test_it_takes_the_calls_of_the_network_of_three_actions(loans, model, bills):
     X = loans[0]
     for name in ("fit", "predict", "decision_function", "worth", "score", "save"):
