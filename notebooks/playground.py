@@ -9,26 +9,40 @@
 # %% [markdown]
 # # The playground
 #
-# **Press Train, and watch a network look for the cheapest boundary. Then change a cost while it
-# learns.** Your browser runs [Paper A's method](parzen_risk.ipynb), live. The parts of the panel are explained below it.
+# **Press Train, and watch Paper A's network look for the cheapest boundary. Then change a cost while it
+# learns.** The parts are [explained below](#what-you-see).
 
 # %% tags=["parameters", "remove-cell"]
 seed = 0  # draws the training cases and the first weights
+
+# %% tags=["install", "remove-cell"]
+# Where edcpaper is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the address of edcpaper's repository
+if importlib.util.find_spec("edcpaper") is None:
+    if not repository:
+        raise ImportError("edcpaper is not installed. Fill in `repository`, above.")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, f"git+{repository}"], check=True)
+    importlib.invalidate_caches()
 
 # %% tags=["remove-input"]
 from edcpaper import show
 
 show.check_parameters(globals())
-show.training_panel(seed)
+show.training_panel(seed, exercises=True)
 
 # %% [markdown]
 # ## What you see
 #
-# **Boundary.** The network decides 1 where the map is orange, and 0 where it is blue. The thick
+# **Boundary.** Your browser trains the network, live. It decides 1 where the map is orange, and 0 where it is blue. The thick
 # green line divides the two. The thin line is the boundary of [the Bayes rule](bayes_decisions.ipynb),
 # which knows how the clouds were made and cannot be beaten in the long run. The network knows only
 # 4,000 training cases. The map shows a tenth of them. The dearer an error on a case, the larger its mark.
-# Where there are no cases, the network has no reason to follow the Bayes boundary, and loses nothing by straying.
+# Where it has seen no cases, the network has no reason to follow the Bayes boundary. That is harmless, unless errors there are very dear.
 #
 # **Costs.** A *false alarm* is deciding 1 for a case of class 0, and a *miss* is deciding 0 for a
 # case of class 1. A false alarm costs 1. The *cost ratio* is what a miss costs at the origin. A *growth* of 1
@@ -36,10 +50,10 @@ show.training_panel(seed)
 # Paper A's second synthetic problem, with the paper's costs. "Two clouds" is the paper's first.
 #
 # **Savings** are the share of the cost that a rule avoids, compared with the cheaper of "always
-# decide 0" and "always decide 1". An untrained network costs far more than either, so it starts far
-# below zero. Both rules are scored on 10,000 fresh points, which the network never trains on. They
-# cover the plane evenly, and each is weighted by how common cases are there. An *epoch* is one pass over
-# the training cases, and Step runs one.
+# decide 0" and "always decide 1". A rule that costs more than that has negative savings, without limit, so below
+# zero the chart has a logarithmic scale. Both rules are scored on 10,000 fresh points, which the network never trains on. They
+# evenly cover a square twice as wide as the map, and each is weighted by how common cases are there. A *point* of savings is one
+# percentage point. An *epoch* is one pass over the training cases, and Step runs one.
 #
 # **Bumps.** Each row follows one of the eight cases, a to h, that are ringed on the map. Its dot is the
 # network's output, and the bump around it is [the kernel](parzen_risk.ipynb). Class 1 belongs to the right
@@ -47,18 +61,14 @@ show.training_panel(seed)
 # dearer case. That area times the case's cost, averaged over all the training cases, is the *risk*:
 # Eq. (20) of Paper A, and the only thing that training tries to lower.
 #
-# ## Things to try
+# The risk is not the money paid, and two kernels' risks cannot be compared. The Gaussian bump has tails, so half a per cent of it
+# lies on the wrong side even when the output is perfect. Dear cases make that sliver most of the risk, and the panel says how much it is.
 #
-# 1. **Reset, and press Step once.** Misses are so dear that the network starts by deciding 1 almost
-#    everywhere. Keep stepping, and it wins back the cases of class 0.
-# 2. **Take away the hidden units.** The boundary must now be straight. How far short does it stop?
-#    How few units are enough?
-# 3. **Set both growths to 0.** With equal costs the Bayes rule makes the fewest errors, and the boundary
-#    moves to the middle of the gap. Now raise the ratio, and see which class gives up ground.
-# 4. **Change the kernel, and reset.** All five aim at the same boundary. The linear kernel leaves doubtful
-#    outputs near zero, while the others drive them towards the ends, so their maps have sharper edges.
-# 5. **Drag the growth with x₁ to -1 while it trains.** The stars shrink, the boundary crosses the map, and the
-#    network follows. Even the Bayes rule now saves little: misses are so cheap that "always decide 0" is hard to beat.
+# **Overfitting.** The panel also scores the Bayes rule on the training cases. A network that beats it there, and trails it
+# by 3 points or more on fresh cases, has fitted the accidents of its sample, and the panel says so. Steep costs invite this.
+# With both growths at 1, a miss at the top right of the map costs millions. Cases of class 1 are so rare up there that the sample may hold
+# none, and then the risk cannot warn the network against deciding 0. The same goes for any loss that is computed from a sample.
+# With real data, compare the savings on held-out cases with those in training, and be wary when a few cases carry most of the cost.
 #
 # ## Paper B: the reject band
 #
@@ -68,7 +78,7 @@ show.training_panel(seed)
 # boundary than its *threshold*. Set the four costs, and the panel finds the best thresholds.
 
 # %% tags=["remove-input"]
-show.rejecting_panel()
+show.rejecting_panel(exercises=True)
 
 # %% [markdown]
 # **By true label** is the rule that Paper B optimises: a positive case is compared with the positive threshold, on
@@ -76,14 +86,6 @@ show.rejecting_panel()
 # come with its label. **As deployed**, each case is compared with the threshold of the side that it falls on, so
 # both classes share one lopsided band. **Refitted** chooses the two thresholds for that use. The costs are
 # computed from the two densities, so no sampling noise enters.
-#
-# 1. **Make the two reject costs equal,** and leave both errors at 1. The three rules become one, with a band
-#    that is even about the boundary. That is Chow's rule, the classical reject option.
-# 2. **Let rejecting a negative cost 0.05, and rejecting a positive 1.** By true label the cost plunges,
-#    since that rule rejects only negatives. As deployed it cannot tell them apart, and is dearer than
-#    rejecting nothing.
-# 3. **Raise both reject costs to half the cost of an error.** The band closes: even on the boundary, a
-#    guess is as cheap as a rejection.
 #
 # ## The same in Python
 #
@@ -110,7 +112,10 @@ print(f"The network saves {problem.savings(fresh, costs, network.predict(fresh))
 print(f"The Bayes rule saves {problem.savings(fresh, costs):.1%}")
 
 # %% [markdown]
+# The next three chapters derive what you have seen, starting with [the Bayes rule](bayes_decisions.ipynb).
+#
 # > **Run it and change it.** In Jupyter, run all cells, and the panels appear there too. `seed` draws other
-# > cases and first weights. From a shell: `papermill notebooks/playground.ipynb out.ipynb -p seed 1`.
+# > cases and first weights; the things to try tell what happens with seed 0. From a shell:
+# > `papermill notebooks/playground.ipynb out.ipynb -p seed 1`.
 # > [Rerunning](../book/rerunning.md) has the details. The panels are plain JavaScript, in
 # > `edcpaper/show/browser`: start with `network.js`.

@@ -6,27 +6,41 @@ import json
 
 from edcpaper.arguments import check_count
 from edcpaper.data.synthetic import PROBLEMS
-from edcpaper.show.sliders import Slider, script
+from edcpaper.show.sliders import Slider, running, script
+
+SHARED = ["touch.js", "controls.js", "drawing.js"]
+TRAINING = ["network.js", "problem.js", "trainer.js", "diagnosis.js", "training.js"]
+PANEL = """<style>{style}</style>
+<div class="edc-play" id="{name}-panel">
+<div class="edc-task" tabindex="-1" hidden></div>
+{controls}
+</div>"""
+EXERCISES = """<div class="edc-exercises" id="{name}-panel-exercises">
+<p><b>Things to try.</b> "Set up" puts the panel where an exercise starts.</p>
+<ol>{items}</ol>
+</div>"""
 
 
-def _panel(name: str, settings: dict[str, object], *helpers: str) -> Slider:
-    code = script(*helpers, "drawing.js", f"{name}.js")
-    start = f'{name}Panel(document.getElementById("{name}-panel"), {json.dumps(settings)});'
-    markup = (
-        f"<style>{script('playground.css')}</style>"
-        f'<div class="edc-play" id="{name}-panel">{script(f"{name}.html")}</div>'
-        f'<script>(() => {{\n"use strict";\n{code}\n{start}\n}})()</script>'
+def _panel(name: str, code: list[str], settings: dict[str, object], exercises: bool) -> Slider:
+    markup = PANEL.format(
+        name=name, style=script("playground.css"), controls=script(f"{name}.html")
     )
-    return Slider(markup, f"the {name} panel")
+    if exercises:
+        markup += EXERCISES.format(name=name, items=script(f"{name}_exercises.html"))
+    call = f'{name}Panel(document.getElementById("{name}-panel"), {json.dumps(settings)});'
+    return Slider(markup + running([*SHARED, *code], call), f"the {name} panel")
 
 
-def training_panel(seed: int = 0) -> Slider:
-    """Paper A's network, to be trained on the page. `seed` draws its cases and first weights."""
+def training_panel(seed: int = 0, *, exercises: bool = False) -> Slider:
+    """Paper A's network, to be trained on the page. `seed` draws its cases and first weights.
+
+    `exercises` lists things to try beneath it. They tell what happens with seed 0.
+    """
     check_count("seed", seed, least=0)
     problems = {name: [problem.negative, problem.positive] for name, problem in PROBLEMS.items()}
-    return _panel("training", {"problems": problems, "seed": seed}, "network.js", "problem.js")
+    return _panel("training", TRAINING, {"problems": problems, "seed": seed}, exercises)
 
 
-def rejecting_panel() -> Slider:
+def rejecting_panel(*, exercises: bool = False) -> Slider:
     """Paper B's reject band, for two unit Gaussians that lie 0.6 from the boundary."""
-    return _panel("rejecting", {"centre": 0.6})
+    return _panel("rejecting", ["rejecting.js"], {"centre": 0.6}, exercises)

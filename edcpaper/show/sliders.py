@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from edcpaper.show.outline import steady
-from edcpaper.show.style import COLOURS
+from edcpaper.show.style import COLOURS, boundary_look
 
 Shapes = Mapping[str, ArrayLike]  # by name, points of shape (n, 2)
 DASH_ARRAYS = ["", "9 4", "14 4 2 4", "2 4"]  # the first of DASHES, as SVG writes them
@@ -37,15 +37,27 @@ def script(*names: str) -> str:
     return "\n".join((folder / name).read_text("utf-8").strip() for name in names)
 
 
+def running(names: Sequence[str], call: str) -> str:
+    """A script element that holds these files and makes this call, apart from the page's others."""
+    return f'<script>(() => {{\n"use strict";\n{script(*names)}\n{call}\n}})()</script>'
+
+
 def _looks(dots: Shapes, lines: Shapes, moving: Iterable[str], band: str) -> dict[str, object]:
     """The colours and marks of `boundaries` where there are dots, and else those of `curves`."""
-    names = [*moving, *lines] if dots else [*lines, *moving]
-    colours = ["currentColor", *COLOURS[2:]] if dots else COLOURS
+    if dots:
+        colours = ["currentColor", *COLOURS[2:]]
+        numbers = {name: boundary_look(name, n) for n, name in enumerate([*moving, *lines])}
+    else:
+        colours = list(COLOURS)
+        numbers = {name: n for n, name in enumerate([*lines, *moving])}
     looks: dict[str, dict[str, object]] = {}
     for name, colour, mark in zip(dots, cycle(COLOURS), cycle("o*")):
         looks[name] = {"colour": colour, "mark": mark}
-    for name, colour, dash in zip(names, cycle(colours), cycle(DASH_ARRAYS)):
-        looks[name] = {"colour": colour, "dash": dash}
+    for name, n in numbers.items():
+        looks[name] = {
+            "colour": colours[n % len(colours)],
+            "dash": DASH_ARRAYS[n % len(DASH_ARRAYS)],
+        }
     if band:
         looks[band] = {"colour": COLOURS[2], "dash": "", "band": True}
     return {html.escape(name): look for name, look in looks.items()}
@@ -94,7 +106,7 @@ def slider(
     markup = (
         f'<div class="edc-slider" id="{name}">{inputs}<svg viewBox="0 0 440 312" role="img" '
         'style="display:block;width:100%;max-width:520px"></svg><small></small>'
-        f'<p aria-live="polite"></p></div><script>{script("slider.js").rstrip(";")}'
-        f'(document.getElementById("{name}"),{numbers})</script>'
+        '<p aria-live="polite"></p></div>'
     )
-    return Slider(markup, name)
+    call = f'slider(document.getElementById("{name}"), {numbers});'
+    return Slider(markup + running(["touch.js", "slider.js"], call), name)

@@ -2,8 +2,10 @@
 
 import ast
 import doctest
+import json
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urldefrag, urlparse
 from urllib.request import url2pathname
@@ -162,8 +164,12 @@ def nears_the_bayes_savings(page):
 
 def test_the_playground_trains_and_follows_a_change_of_costs(visit):
     page = visit("notebooks/playground", width=DESK)
-    assert number(page, "savings") < 0 and number(page, "bayes") == 66.7
-    page.get_by_role("button", name="Train").press("Enter")
+    assert number(page, "bayes") == 66.7
+    assert not re.search(r"\d", page.locator("[name=savings]").inner_text())
+    for control in page.locator("#training-panel :is(input, select, button)").all():
+        expect(control).to_be_in_viewport(ratio=1)
+    expect(page.locator(".edc-map")).to_be_in_viewport(ratio=0.9)
+    page.get_by_role("button", name="Train", exact=True).press("Enter")
     nears_the_bayes_savings(page)
     page.get_by_label("Growth with x₁").press("Home")
     assert number(page, "bayes") < 20
@@ -176,7 +182,7 @@ def test_the_playground_trains_and_follows_a_change_of_costs(visit):
 
 def test_the_playground_steps_and_resets_by_touch_under_every_choice(visit):
     page = visit("notebooks/playground")
-    views, seen = page.locator("#training-panel .edc-views"), []
+    views = page.locator("#training-panel .edc-views")
     untrained = views.inner_html()
     page.get_by_role("button", name="Step").tap()
     assert "Epoch 1." in page.locator("[name=state]").inner_text()
@@ -184,10 +190,101 @@ def test_the_playground_steps_and_resets_by_touch_under_every_choice(visit):
     page.get_by_role("button", name="Reset").tap()
     assert views.inner_html() == untrained
     for menu in page.locator("#training-panel select").all():
+        seen = []
         for index in range(menu.locator("option").count()):
             menu.select_option(index=index)
             seen.append(views.inner_html())
-    assert len(set(seen)) == len(seen) and not re.search("NaN|Infinity", "".join(seen))
+        assert len(set(seen)) == len(seen) and not re.search("NaN|Infinity", "".join(seen))
+
+
+def test_next_leads_from_the_playground_to_the_first_chapter(visit):
+    link = visit("notebooks/playground").locator("a.right-next")
+    assert link.get_attribute("href") == "bayes_decisions.html"
+
+
+@pytest.mark.parametrize("panel", ["training", "rejecting"])
+def test_one_press_sets_up_an_exercise_whatever_came_before(visit, panel):
+    page = visit("notebooks/playground")
+    root = page.locator(f"#{panel}-panel")
+    controls = {c.get_attribute("name"): c for c in root.locator("input, select").all()}
+    opening = {name: control.input_value() for name, control in controls.items()}
+    exercises = page.locator(f"#{panel}-panel-exercises li").all()
+    assert exercises
+    for exercise in exercises:
+        for slider in root.locator("input").all():
+            slider.press("Home")
+        for menu in root.locator("select").all():
+            menu.select_option(index=0)
+        exercise.get_by_role("button").tap()
+        start = json.loads(exercise.get_attribute("data-start"))
+        epochs = start.pop("epochs", 0)
+        expected = opening | {name: str(value) for name, value in start.items()}
+        assert {name: control.input_value() for name, control in controls.items()} == expected
+        expect(root.locator(".edc-task")).to_contain_text(exercise.locator("span").inner_text())
+        expect(root.locator(".edc-task")).to_be_in_viewport(ratio=1)
+        if panel == "training":
+            assert (f"Epoch {epochs}." if epochs else "Not trained") in root.inner_text()
+
+
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_the_playground_says_when_it_overfits_and_nothing_jumps(visit, width):
+    page = visit("notebooks/playground", width=width)
+    panel, diagnosis = page.locator("#training-panel"), page.locator("[name=diagnosis]")
+    page.get_by_role("button", name="Make it overfit").click()
+    height = panel.bounding_box()["height"]
+    assert "Overfitting" not in diagnosis.inner_text()
+    page.get_by_label("Growth with x₂").fill("1")
+    page.get_by_role("button", name="Step").evaluate("b => { for (let n = 100; n--; ) b.click() }")
+    assert "Overfitting" in diagnosis.inner_text() and -1000 < number(page, "savings") < -100
+    assert "-1000" in page.locator("[name=progress] text").all_text_contents()
+    expect(page.locator("[name=spot]")).to_be_visible()
+    assert panel.bounding_box()["height"] == height
+
+
+def swipe(page, x, y, right, down):
+    screen = page.context.new_cdp_session(page)
+
+    def touch(kind, *points):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+
+    touch("touchStart", {"x": x, "y": y})
+    for share in np.linspace(0.1, 1, 10):
+        touch("touchMove", {"x": x + share * right, "y": y + share * down})
+    page.wait_for_timeout(200)  # or the page would glide on
+    touch("touchEnd")
+
+
+@pytest.mark.parametrize(
+    "name, place",
+    [
+        ("playground", "#training-panel"),
+        ("playground", "#rejecting-panel"),
+        ("bayes_decisions", ".edc-slider"),
+    ],
+)
+def test_a_finger_scrolls_over_a_slider_or_moves_it_but_never_both(visit, name, place):
+    page = visit(f"notebooks/{name}")
+    root = page.locator(place).first
+    slider = root.locator("input").first
+
+    def state():
+        return slider.input_value(), root.inner_html()
+
+    def track(share):
+        slider.evaluate("input => input.scrollIntoView({ block: 'center', behavior: 'instant' })")
+        box = slider.bounding_box()
+        return box["x"] + share * box["width"], box["y"] + box["height"] / 2
+
+    x, y = track(0.1)
+    before, top = state(), page.evaluate("scrollY")
+    swipe(page, x, y, right=4, down=-200)
+    page.wait_for_function(f"scrollY > {top} + 100")
+    assert state() == before
+    page.touchscreen.tap(*track(0.1))
+    tapped = state()
+    swipe(page, *track(0.1), right=70, down=4)
+    for old, new in pairwise([before, tapped, state()]):
+        assert old[0] != new[0] and old[1] != new[1]
 
 
 def test_the_reject_panel_shows_what_its_chapter_says(visit):

@@ -1,36 +1,17 @@
 """The playground's JavaScript computes what the library does. built_site.py tests its page."""
 
-import json
-import shutil
-import subprocess
-from pathlib import Path
-
 import numpy as np
-import playwright
 import pytest
 import torch
 
-from edcpaper import BayesRiskLoss, rejection
+from edcpaper import BayesRiskLoss, rejection, savings
 from edcpaper.costs import Costs
 from edcpaper.data.synthetic import PROBLEMS, grid
 from edcpaper.kernels import KERNELS
-from edcpaper.show.sliders import script
-
-NODE = shutil.which("node", path=Path(playwright.__file__).parent / "driver") or "node"
-CODE = script("network.js", "problem.js", "drawing.js", "rejecting.js")
-
-
-def run(body, **given):
-    """What the JavaScript `body` returns, with the playground's code and `given` in scope."""
-    names = f"const {{ {', '.join(given)} }} = {json.dumps(given)};"
-    program = f"{CODE}\n{names}\nconsole.log(JSON.stringify((() => {{ {body} }})()));"
-    done = subprocess.run([NODE], input=program, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("units", [0, 3])
-def test_the_risk_and_its_gradient_are_the_librarys_for_every_kernel(units):
+def test_the_risk_and_its_gradient_are_the_librarys_for_every_kernel(run, units):
     stream = np.random.default_rng(0)
     x, labels, costs = stream.normal(size=(60, 2)), np.arange(60) % 2, stream.lognormal(size=60)
     start = stream.normal(size=3 * units + (units or 2) + 1)
@@ -60,7 +41,7 @@ def test_the_risk_and_its_gradient_are_the_librarys_for_every_kernel(units):
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_the_savings_are_the_librarys_to_the_ends_of_the_sliders(name):
+def test_the_savings_are_the_librarys_to_the_ends_of_the_sliders(run, name):
     problem, points = PROBLEMS[name], grid((-14, 24), (-24, 24), 500)
     settings = [(1, 1, 0), (1, 0, 0), (100, -1, 0), (0.01, 1, 1), (0.01, 0, -1), (1, -1, 1)]
     answers = run(
@@ -78,7 +59,7 @@ def test_the_savings_are_the_librarys_to_the_ends_of_the_sliders(name):
 
 
 @pytest.mark.parametrize("prices", [(1, 1, 0.4, 0.3), (2, 0.7, 0.1, 0.5), (1, 1, 1, 0.05)])
-def test_the_reject_rules_are_the_librarys(prices):
+def test_the_reject_rules_are_the_librarys(run, prices):
     """The panel sums over densities, and the library over cases at their quantiles."""
     fp, fn, rp, rn = prices
     answers = run(
@@ -94,3 +75,15 @@ def test_the_reject_rules_are_the_librarys(prices):
         thresholds = rejection.best_thresholds(sure, fit, wrong, costs)
         paid = costs.paid(wrong, rejection.is_rejected(sure, use, thresholds))
         assert answer == pytest.approx(paid.mean(), abs=0.002)
+
+
+def test_a_samples_savings_are_the_librarys(run):
+    stream = np.random.default_rng(0)
+    labels, decisions = stream.integers(2, size=(2, 50))
+    costs = stream.lognormal(size=50)
+    answer = run(
+        """const cases = rows.map(([label, cost, decision]) => ({ label, cost, decision }));
+        return sampleSavings(cases, (one) => one.decision === 1);""",
+        rows=np.c_[labels, costs, decisions].tolist(),
+    )
+    assert answer == pytest.approx(100 * savings(labels, decisions, fp_cost=costs, fn_cost=costs))

@@ -32,23 +32,13 @@ function zeroLine(values, side) {
       const corners = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([a, b]) => [column + a, row + b]);
       const heights = corners.map(([a, b]) => values[b * side + a]);
       const crossings = corners.flatMap((from, n) => {
-        const [to, here, there] = [corners[(n + 1) % 4], heights[n], heights[(n + 1) % 4]];
-        return here >= 0 === there >= 0 ? [] : [from.map((v, axis) => v + ((to[axis] - v) * here) / (here - there))];
+        const next = (n + 1) % 4;
+        const [here, there] = [heights[n], heights[next]];
+        if ((here >= 0) === (there >= 0)) return [];
+        const share = here / (here - there);
+        return [from.map((v, axis) => v + share * (corners[next][axis] - v))];
       });
       while (crossings.length) pieces.push(crossings.splice(0, 2));
     }
   return pieces;
-}
-
-// The named inputs, outputs and pictures of a panel.
-function partsOf(root) {
-  // A notebook moves between its cells on the arrow keys, which here must move the controls.
-  root.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
-  return Object.fromEntries([...root.querySelectorAll("[name]")].map((part) => [part.getAttribute("name"), part]));
-}
-
-// Shows a range input's value beside it, and tells a screen reader the same.
-function caption(input, words) {
-  input.parentNode.querySelector("b").textContent = words;
-  input.setAttribute("aria-valuetext", words);
 }

@@ -7,8 +7,12 @@ const [RATE, HALVED_AFTER] = [0.025, 1500]; // the first step size, and the step
 
 // By its Taylor series, which is exact to rounding for the |x| < 2 that a tanh can ask for.
 function erf(x) {
-  let [sum, term] = [0, x];
-  for (let n = 0; Math.abs(term) > 1e-16; term *= (-x * x) / ++n) sum += term / (2 * n + 1);
+  let sum = 0;
+  let term = x;
+  for (let n = 0; Math.abs(term) > 1e-16; n++) {
+    sum += term / (2 * n + 1);
+    term *= (-x * x) / (n + 1);
+  }
   return (sum * 2) / Math.sqrt(Math.PI);
 }
 
@@ -75,7 +79,8 @@ class Network {
   // The update (21), with Adam's step sizes, which do not depend on the unit of the costs.
   step(gradient) {
     const { weights, mean, square } = this;
-    const rate = RATE / (1 + this.steps++ / HALVED_AFTER);
+    const rate = RATE / (1 + this.steps / HALVED_AFTER);
+    this.steps += 1;
     gradient.forEach((g, i) => {
       mean[i] += (1 - BETA_1) * (g - mean[i]);
       square[i] += (1 - BETA_2) * (g * g - square[i]);

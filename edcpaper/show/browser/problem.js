@@ -3,7 +3,10 @@
 // Uniform numbers in (0, 1) from Park and Miller's generator, so that every visit sees the same cases.
 function randomStream(seed) {
   let state = ((seed + 1) * 1234567) % 2147483647;
-  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
 }
 
 class Problem {
@@ -30,12 +33,18 @@ class Problem {
     return { at, x1, x2, p0, p1, label: 0, cost: 1 };
   }
 
+  inWindow(at) {
+    return at.every((value, axis) => Math.abs(value - this.centre[axis]) < this.half);
+  }
+
   // Cases of the two classes in turn, by Box and Muller's method.
   sample(count, random) {
     return Array.from({ length: count }, (_, n) => {
-      const [label, parts] = [n % 2, this.classes[n % 2]];
-      const [mean, variance] = parts[(n >> 1) % parts.length];
-      const [radius, angle] = [Math.sqrt(-2 * Math.log(random())), 2 * Math.PI * random()];
+      const label = n % 2;
+      const components = this.classes[label];
+      const [mean, variance] = components[Math.floor(n / 2) % components.length];
+      const radius = Math.sqrt(-2 * Math.log(random()));
+      const angle = 2 * Math.PI * random();
       const normal = [radius * Math.cos(angle), radius * Math.sin(angle)];
       return { ...this.point(mean.map((m, axis) => m + Math.sqrt(variance[axis]) * normal[axis])), label };
     });
@@ -45,8 +54,10 @@ class Problem {
   // A random sample would miss the rare cases that cost most.
   lattice(count) {
     const golden = (Math.sqrt(5) - 1) / 2;
-    return Array.from({ length: count }, (_, n) =>
-      this.point([(n + 0.5) / count, (n * golden) % 1].map((share, axis) => this.centre[axis] + (4 * share - 2) * this.half)));
+    return Array.from({ length: count }, (_, n) => {
+      const shares = [(n + 0.5) / count, (n * golden) % 1];
+      return this.point(shares.map((share, axis) => this.centre[axis] + (4 * share - 2) * this.half));
+    });
   }
 
   // `side` rows of `side` points that cover the window, from its top left corner.
@@ -68,4 +79,15 @@ function savings(lattice, decides1) {
     paid += decides1(one) ? one.p0 : one.p1 * one.cost;
   }
   return 100 * (1 - paid / Math.min(always0, always1));
+}
+
+// The same for a sample, in which each case has one label and the `cost` of deciding it wrongly.
+function sampleSavings(cases, decides1) {
+  const classCosts = [0, 0];
+  let paid = 0;
+  for (const one of cases) {
+    classCosts[one.label] += one.cost;
+    if (Number(decides1(one)) !== one.label) paid += one.cost;
+  }
+  return 100 * (1 - paid / Math.min(...classCosts));
 }

@@ -19,12 +19,17 @@ const RULES = {
 function bestThreshold(cases, costs) {
   const gains = new Float64Array(DISTANCES.length / 2);
   for (const one of cases) {
-    const saved = (sideOf(one) !== one.label) * costs.error[one.label] - costs.reject[one.label];
+    const costIfKept = sideOf(one) === one.label ? 0 : costs.error[one.label];
+    const saved = costIfKept - costs.reject[one.label];
     gains[Math.floor(100 * Math.abs(one.distance))] += one.weight * saved;
   }
   let [sum, peak, threshold] = [0, 0, 0];
   gains.forEach((gain, n) => {
-    if ((sum += gain) > peak + 1e-12) [peak, threshold] = [sum, (n + 1) / 100];
+    sum += gain;
+    if (sum > peak + 1e-12) {
+      peak = sum;
+      threshold = (n + 1) / 100;
+    }
   });
   return threshold;
 }
@@ -32,9 +37,14 @@ function bestThreshold(cases, costs) {
 // The average cost (4), and the share of cases that are rejected.
 function outcome(cases, costs, rejects) {
   let [cost, rejected] = [0, 0];
-  for (const one of cases)
-    if (rejects(one)) [cost, rejected] = [cost + one.weight * costs.reject[one.label], rejected + one.weight];
-    else if (sideOf(one) !== one.label) cost += one.weight * costs.error[one.label];
+  for (const one of cases) {
+    if (rejects(one)) {
+      cost += one.weight * costs.reject[one.label];
+      rejected += one.weight;
+    } else if (sideOf(one) !== one.label) {
+      cost += one.weight * costs.error[one.label];
+    }
+  }
   return { cost, rejected };
 }
 
@@ -44,13 +54,15 @@ function solve(cases, costs, { fit, use }) {
 }
 
 function rejectingPanel(root, { centre }) {
-  const [parts, cases] = [partsOf(root), twoClasses(centre)];
+  const parts = partsOf(root);
+  const cases = twoClasses(centre);
 
   // Positives stand on the axis and negatives hang from it. `bands` has each class's two edges.
   function picture(bands) {
     const plot = frame([-3, 3], [-0.43, 0.43], [6, 4, 234, 140]);
     const classes = bands.map((edges, label) => {
-      const [sign, [left, right]] = [label ? 1 : -1, edges.map((d) => clamp(d, 3))];
+      const sign = label ? 1 : -1;
+      const [left, right] = edges.map((d) => clamp(d, 3));
       const over = (range) => spaced(range, 61).map((d) => [d, sign * density(centre, label, d)]);
       return plot.area([[left, sign * 0.43], [right, sign * 0.43]], "band") +
         plot.area(over([left, right]), "band") +
@@ -63,8 +75,9 @@ function rejectingPanel(root, { centre }) {
   }
 
   function draw() {
-    const read = (...inputs) => inputs.map((input) => (caption(input, input.value), Number(input.value)));
-    const costs = { error: read(parts.fp, parts.fn), reject: read(parts.rn, parts.rp) };
+    root.querySelectorAll("input").forEach((input) => caption(input, input.value));
+    const { fp, fn, rn, rp } = settingsOf(root);
+    const costs = { error: [fp, fn], reject: [rn, rp] };
     const plain = outcome(cases, costs, () => false).cost;
     parts.plain.value = plain.toFixed(3);
     for (const [name, rule] of Object.entries(RULES)) {
@@ -81,5 +94,6 @@ function rejectingPanel(root, { centre }) {
   }
 
   root.addEventListener("input", draw);
+  offerExercises(root, draw);
   draw();
 }

@@ -1,5 +1,5 @@
 // Draws the frame that the range inputs select. sliders.py supplies the element and the data.
-((root, data) => {
+function slider(root, data) {
   const inputs = [...root.querySelectorAll("input")];
   const svg = root.querySelector("svg");
   const [across, up] = data.axes;
@@ -19,6 +19,12 @@
       return points.map((p) => `<path d="M${p}${marks[mark]}" fill="${colour}" opacity=".6"/>`).join("");
     return `<polyline points="${points}" fill="${band ? colour : "none"}" fill-opacity=".18"
       stroke="${colour}" stroke-width="${band ? 1 : 2.5}" stroke-dasharray="${dash}"/>`;
+  }
+
+  function legendPoints({ mark, band }) {
+    if (mark) return ["14,7"];
+    if (band) return ["3,1", "3,13", "25,13", "25,1"];
+    return ["0,7", "28,7"];
   }
 
   function draw() {
@@ -41,9 +47,8 @@
     for (const [name, points] of Object.entries({ ...data.still, ...moving })) {
       const look = data.looks[name];
       parts.push(shape(points.map(([a, b]) => [x(a), y(b)]).filter(inside), look));
-      const sample = look.mark ? ["14,7"] : look.band ? ["3,1", "3,13", "25,13", "25,1"] : ["0,7", "28,7"];
       legend.push(`<span style="display:inline-block;margin-right:1em">
-        <svg width="28" height="14" aria-hidden="true">${shape(sample, look)}</svg> ${name}</span>`);
+        <svg width="28" height="14" aria-hidden="true">${shape(legendPoints(look), look)}</svg> ${name}</span>`);
     }
     svg.innerHTML = parts.join("");
     svg.setAttribute("aria-label", sentence);
@@ -51,8 +56,11 @@
     root.querySelector("p").textContent = sentence;
   }
 
-  inputs.forEach((input) => input.addEventListener("input", draw));
+  for (const input of inputs) {
+    ignoreScrolling(input);
+    input.addEventListener("input", draw);
+  }
   // A notebook moves between its cells on the arrow keys, which here must move the slider.
   root.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
   draw();
-});
+}
