@@ -19,15 +19,18 @@ _HOMES = {
     "compare": "benchmark.comparison",
     "leaderboard": "benchmark.figures",
     "load_model": "policy.loading",
+    "load_policy": "policy.loading",
     "load_table": "reading.tables",
     "savings": "costs",
     "savings_scorer": "models.scoring",
+    "savings_table": "benchmark.paper_output",
     "total_cost": "costs",
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.benchmark.comparison import compare as compare
     from edcpaper.benchmark.figures import leaderboard as leaderboard
+    from edcpaper.benchmark.paper_output import savings_table as savings_table
     from edcpaper.blend.minimum_risk import MinimumRiskClassifier as MinimumRiskClassifier
     from edcpaper.costs import savings as savings
     from edcpaper.costs import total_cost as total_cost
@@ -36,6 +39,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from edcpaper.models.reject import RejectClassifier as RejectClassifier
     from edcpaper.models.scoring import savings_scorer as savings_scorer
     from edcpaper.policy.loading import load_model as load_model
+    from edcpaper.policy.loading import load_policy as load_policy
     from edcpaper.reading.tables import load_table as load_table
     from edcpaper.risk import BayesRiskLoss as BayesRiskLoss
 else:

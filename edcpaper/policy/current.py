@@ -28,13 +28,13 @@ def todays_formula(source: str, columns: Collection[str]) -> Formula | None:
 def todays_scores(
     source: str, table: pd.DataFrame, labels: Sequence[Any], spellings: Any = None
 ) -> Floats:
-    """At least zero where today's policy acts. `labels` are the negative and the positive outcome.
+    """Above zero where today's policy acts. `labels` are the negative and the positive outcome.
 
     A threshold also ranks its cases: the further past it, the higher the score. So under a
     capacity, a company's own model keeps its best cases, as ours does.
 
     >>> todays_scores("score < 680", pd.DataFrame({"score": [500, 670, 700]}), [0, 1])
-    array([180.,  10.,  -1.])
+    array([181.,  11.,  -1.])
     """
     formula = todays_formula(source, table.columns)
     if formula is None:
@@ -45,7 +45,7 @@ def todays_scores(
             f"{NAME}, {source!r}, must be a column of decisions or a condition such as "
             f"'score < 680', but is {values[odd][0]:g} in {rows_of(odd)}."
         )
-    return np.where(values == 1, _distance(formula, table), -1.0)
+    return np.where(values == 1, 1 + _distance(formula, table), -1.0)
 
 
 def _distance(formula: Formula, table: pd.DataFrame) -> Floats:
@@ -53,7 +53,7 @@ def _distance(formula: Formula, table: pd.DataFrame) -> Floats:
     tree = formula.tree
     numeric = all(kind_of(table[name]) == "number" for name in columns_of(formula, table))
     if not (numeric and isinstance(tree, tuple) and tree[0] in ORDERINGS):
-        return np.ones(len(table))
+        return np.zeros(len(table))
     difference = copy(formula)
     difference.tree = (np.subtract, *tree[1:])
     return np.abs(difference.evaluate(table))

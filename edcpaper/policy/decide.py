@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from dataclasses import replace
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,8 @@ import pandas as pd
 from edcpaper.costs import Floats
 from edcpaper.data.files import replacing
 from edcpaper.moved import old_names
-from edcpaper.policy.cases import read_cases
-from edcpaper.policy.policies import Policy, Ruling
+from edcpaper.policy.loading import PolicyWarning, load_policy
+from edcpaper.policy.policies import Policy
 
 __getattr__ = old_names(__name__)
 NOT_CSV = (".xlsx", ".xls", ".parquet", ".npz", ".gz", ".zip")
@@ -27,55 +27,33 @@ def decide(
     output: Path,
     capacity: float | None = None,
     *,
-    count: int | None = None,
     costs: dict[str, Any] | None = None,
     **options: Any,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Write the decisions for the file at `path`. Returns them, with notes and warnings.
 
-    `costs` are formulas by name, in place of the saved ones. `options` are those of `load_table`.
+    `costs` are formulas by name. `options` are the other arguments of `SavedPolicy.decide`.
     """
     model_path, path, output = (Path(p).expanduser() for p in (model_path, path, output))
+    _check_output(output, [model_path, path])
+    policy = load_policy(model_path)
+    with warnings.catch_warnings(action="ignore", category=PolicyWarning):  # they are in the notes
+        decisions = policy.decide(path, capacity=capacity, **(costs or {}), **options)
+    notes = decisions.attrs.pop("notes")
+    with replacing(output) as draft:
+        write_csv(decisions, draft)
+    return decisions, notes
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
     place = output.resolve()  # new/../a.csv is a.csv, once its folder has been made
-    if place.exists() and any(p.exists() and place.samefile(p) for p in (model_path, path)):
+    if place.exists() and any(path.exists() and place.samefile(path) for path in inputs):
         raise ValueError(f"The output would overwrite {output}, which is an input.")
     if output.exists() and not output.is_file():
         raise ValueError(f"The output {output} is not a file. Name one, such as decisions.csv.")
     if output.suffix.lower() in NOT_CSV:
         name = output.stem.removesuffix(".csv")
         raise ValueError(f"The decisions are written as CSV, so name the output {name}.csv.")
-    policy = Policy.load(model_path).amended(costs or {}, capacity, count)
-    if policy.prices.restated and not policy.takes_new_costs:
-        raise ValueError(
-            f"{model_path.name} is a network, which has its costs in its weights, so a new "
-            f"{policy.prices.restated[0]} needs retraining. Run edcpaper report with the new "
-            "costs. The blend that it saves takes later ones as they come."
-        )
-    formulas = policy.prices.beforehand if policy.takes_new_costs else []
-    cases = read_cases(policy, path, options, formulas)
-    ruling = policy.rule(cases.table, explain=True, ids=cases.identifiers)
-    decisions = policy.table(cases.table, cases.identifiers, ruling)
-    with replacing(output) as draft:
-        write_csv(decisions, draft)
-    drift = [f"Warning: {sentence}" for sentence in cases.drift]
-    return decisions, [*cases.notes, *drift, *ruling.notes, *limit_notes(policy, ruling)]
-
-
-def limit_notes(policy: Policy, ruling: Ruling) -> list[str]:
-    """What a capacity or a count has cut off, or forced."""
-    rows, paying = len(ruling.scores), (ruling.scores > 0).sum()
-    if policy.count is not None:
-        if losing := (ruling.acted & (ruling.scores < 0)).sum():
-            return [
-                f"Warning: of the best {ruling.acted.sum():,} cases, {losing:,} are expected to "
-                f"lose money. It would pay on only {paying:,}."
-            ]
-        limit = f"the count limits {policy.limits} to the best {ruling.acted.sum():,}"
-    elif policy.capacity is not None:
-        limit = f"the capacity limits {policy.limits} to {100 * policy.capacity:g} %"
-    else:
-        return []
-    return [f"Note: {limit} of these {rows:,} cases. It would pay on {paying:,}."]
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -105,4 +83,5 @@ def decision_table(
     model: Any, features: Any, ids: pd.Series, capacity: float | None
 ) -> pd.DataFrame:
     """`Policy.table`, for an estimator."""
-    return replace(Policy.restored(model, model.state()), capacity=capacity).table(features, ids)
+    policy = Policy.restored(model, model.state())
+    return policy.amended({}, 1 if capacity is None else capacity).table(features, ids)

@@ -2,55 +2,90 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
-from edcpaper.costs import name_rows
-from edcpaper.data.encoding import Column, as_levels
+from edcpaper.costs import Floats, name_rows
+from edcpaper.data.encoding import Column
+from edcpaper.policy.profile import FEW_VALUES, Profile, Value, values_of
 
 NOTABLE = 0.02  # a share of rows
+SHIFTED = 0.1  # the least change in a common value's share
+ENOUGH = 20  # rows, to judge a distribution by
 
 
-def comparable(column: Column, values: pd.Series) -> pd.Series:
-    """The known values, as text or as numbers."""
+def drift_in(profile: Profile, cases: pd.DataFrame) -> list[str]:
+    """A sentence for each way in which a feature, or a column of a cost, has moved."""
+    return [
+        f"{column.name}: {way}."
+        for column in profile.columns_in(cases)
+        for way in drift(column, cases[column.name], profile.shares.get(column.name))
+    ]
+
+
+def drift(
+    column: Column, values: pd.Series, shares: Mapping[Value, float] | None = None
+) -> list[str]:
+    """How the new values have left what training saw. `shares` are those of its common values."""
+    cells = values_of(column, values)
+    gaps, found = pd.isna(cells), []
+    if _unusual(gaps.sum(), len(gaps), column.missing_rate, NOTABLE):
+        now, before = gaps.mean(), column.missing_rate
+        found.append(f"{now:.1%} of values are missing, against {before:.1%} in training")
+    if gaps.all():
+        return found
     if column.kind == "category":
-        return as_levels(values).dropna()
-    return pd.Series(column.numbers(values)).dropna()
+        moved = [*_new_categories(column, cells)]
+    else:
+        moved = [*_new_range(column, cells)]
+    return found + (moved or [*_new_shares(column, cells[~gaps], shares or {})])
 
 
-def common_values(column: Column, training: pd.Series) -> list[tuple[float | str, float]]:
-    """The commonest values, each with its share. A continuous column has none."""
-    shares = comparable(column, training).value_counts(normalize=True)
-    return [*shares[shares >= NOTABLE].head(12).to_dict().items()]
+def _unusual(count: int, rows: int, before: float, least: float, chance: float = 0.001) -> bool:
+    """Whether a share has moved by more than `least`, and by more than chance explains."""
+    if before == 0:
+        return bool(count > 0)
+    if abs(count / rows - before) <= least:
+        return False
+    so_few, so_many = bdtr(count, rows, before), bdtr(rows - count, rows, 1 - before)
+    return bool(min(so_few, so_many) < chance)
 
 
-def drift(column: Column, values: pd.Series) -> list[str]:
-    """How the new values have left what training saw of this column."""
+def _new_categories(column: Column, levels: np.ndarray) -> Iterator[str]:
+    known = {*column.levels, None}
+    others = pd.Series([level for level in levels if level not in known], dtype=object)
+    new = others[column.codes(others) < 0] if len(others) else others
+    if _unusual(len(new), len(levels), column.other_rate, NOTABLE):
+        names = ", ".join(map(repr, new.value_counts().index[:5]))
+        yield f"{len(new) / len(levels):.1%} of rows have a category unknown to training: {names}"
 
-    def unusual(share: float, before: float) -> bool:
-        noise = 3 * np.sqrt(before * (1 - before) / len(values))
-        return share > 0 if before == 0 else abs(share - before) > max(NOTABLE, noise)
 
-    found, known = [], values.notna().to_numpy()
-    if unusual(missing := 1 - known.mean(), column.missing_rate):
-        found.append(
-            f"{missing:.1%} of values are missing, against {column.missing_rate:.1%} in training"
+def _new_range(column: Column, numbers: Floats) -> Iterator[str]:
+    beyond = np.fmax(column.low - numbers, numbers - column.high)
+    if (beyond > 0).mean() > NOTABLE or (beyond > column.high - column.low).any():
+        limits = f" {column.low:g} to {column.high:g}" if column.kind == "number" else ""
+        rows = name_rows(beyond > 0, first=1)
+        yield f"values lie outside the training range{limits}, in data {rows}"
+    elif len(column.knots) > FEW_VALUES and np.isfinite(numbers).sum() >= ENOUGH:
+        if abs(np.interp(np.nanmedian(numbers), column.knots, column.scores)) > 1.5:
+            yield "its typical value has moved to an end of the training range"
+
+
+def _new_shares(column: Column, known: np.ndarray, shares: Mapping[Value, float]) -> Iterator[str]:
+    """The common value whose share has moved most. So a flag that is now always set is drift."""
+    if len(known) < ENOUGH or column.kind not in ("number", "category"):
+        return
+    if column.kind == "category":
+        known = column.respelt(pd.Series(known)).to_numpy()
+    counts = {value: int((known == value).sum()) for value in shares}
+    moved = [v for v in shares if _unusual(counts[v], len(known), shares[v], SHIFTED, 1e-4)]
+    if moved:
+        value = max(moved, key=lambda v: abs(counts[v] / len(known) - shares[v]))
+        name = repr(value) if isinstance(value, str) else f"{value:g}"
+        yield (
+            f"{counts[value] / len(known):.1%} of values are {name}, against {shares[value]:.1%} "
+            "in training"
         )
-    if column.kind == "category":
-        levels = as_levels(values)
-        if unusual(
-            (new := known & ~levels.isin(column.levels).to_numpy()).mean(), column.other_rate
-        ):
-            names = ", ".join(map(repr, levels[new].value_counts().index[:5]))
-            found.append(f"{new.mean():.1%} of rows have a category unknown to training: {names}")
-    elif known.any():
-        numbers, span = column.numbers(values), column.high - column.low
-        beyond = np.fmax(column.low - numbers, numbers - column.high)
-        if (beyond > 0).mean() > NOTABLE or (beyond > span).any():
-            limits = f" {column.low:g} to {column.high:g}" if column.kind == "number" else ""
-            rows = name_rows(beyond > 0, first=1)
-            found.append(f"values lie outside the training range{limits}, in data {rows}")
-        elif len(column.knots) > 8 and known.sum() >= 20:
-            if abs(np.interp(np.nanmedian(numbers), column.knots, column.scores)) > 1.5:
-                found.append("its typical value has moved to an end of the training range")
-    return found

@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.policy.bill import Bill
+from edcpaper.policy.measuring import ALWAYS
+from edcpaper.policy.wording import money, percent
 
 
 @dataclass(frozen=True)
 class Statement:
     bill: Bill
-    against: str  # the cheaper trivial policy
+    against: str  # the yardstick
     low: float  # the 95 % interval of what was saved
     high: float
     over_random: float | None  # under a limit, what was saved against filling it at random
@@ -26,7 +28,8 @@ class Statement:
     calibration: pd.DataFrame | None
     drift: list[str]
     notes: list[str]
-    limits: str
+    limits: str  # "acting" or "reviews"
+    currency: str | None = None
 
     @property
     def verdict(self) -> str | None:
@@ -63,10 +66,10 @@ class Statement:
         bill = self.bill
         share = "" if bill.savings is None else f", or {_percent(abs(bill.savings))},"
         yield (
-            f"On {bill.rows:,} cases, the policy cost {_money(bill.cost)}. It "
-            f"{_gain(bill.saved)}{share} against "
-            f'"{self.against}" (95 % interval of the saving: {_money(self.low)} to '
-            f"{_money(self.high)})."
+            f"On {bill.rows:,} cases, the policy cost {self._money(bill.cost)}. It "
+            f"{self._gain(bill.saved)}{share} against "
+            f'"{self.against}" (95 % interval of the saving: {self._money(self.low)} to '
+            f"{self._money(self.high)})."
         )
         if self.promise is None:
             yield "This model stores no promise to compare with."
@@ -74,15 +77,15 @@ class Statement:
             yield f"The report's promise does not apply: {self.unlike}."
         else:
             due = self.promise.saved / self.promise.rows * bill.rows
-            yield f"For so many cases, the report promised a saving of {_money(due)}."
+            yield f"For so many cases, the report promised a saving of {self._money(due)}."
             if self.verdict == "as promised":
                 yield "The two agree, within chance."
             else:
                 yield f"The policy saved {self.verdict} than that, beyond what chance explains."
-        if self.over_random is not None and self.against == "always act":
+        if self.over_random is not None and self.against == ALWAYS:
             yield (
                 'But the limit rules out "always act". Against acting at random up to the limit, '
-                f"the policy {_gain(self.over_random)}."
+                f"the policy {self._gain(self.over_random)}."
             )
 
     def _bills(self) -> str:
@@ -91,8 +94,8 @@ class Statement:
                 "cases": f"{bill.rows:,}",
                 "positive outcomes": _percent(bill.positive_share),
                 "reviewed" if self.limits == "reviews" else "acted on": _percent(bill.acted_share),
-                "cost per case": _money(bill.cost / bill.rows),
-                "saved per case": _money(bill.saved / bill.rows),
+                "cost per case": self._money(bill.cost / bill.rows),
+                "saved per case": self._money(bill.saved / bill.rows),
                 "savings": "undefined" if bill.savings is None else _percent(bill.savings),
             }
 
@@ -113,14 +116,12 @@ class Statement:
         )
         yield table.to_string(index=False, col_space=10)
 
+    def _gain(self, amount: float) -> str:
+        return f"{'saved' if amount >= 0 else 'lost'} {self._money(abs(amount))}"
 
-def _gain(amount: float) -> str:
-    return f"{'saved' if amount >= 0 else 'lost'} {_money(abs(amount))}"
-
-
-def _money(amount: float) -> str:
-    return f"{amount:z,.{0 if abs(amount) >= 1000 else 2}f}"
+    def _money(self, amount: float) -> str:
+        return money(amount, self.currency)
 
 
 def _percent(share: float) -> str:
-    return f"{100 * share:.{2 if 0 < share < 0.001 else 1}f} %"
+    return percent(share, digits=1)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edcpaper.costs import Costs, Floats, Mask
+from edcpaper.costs import Costs, Floats, Mask, worth_acting
 from edcpaper.policy.bill import Bill
 from edcpaper.policy.limits import among_best, places, rows_by_period, within_limit
 from edcpaper.policy.uncertainty import interval
@@ -122,7 +122,7 @@ def measure(
 ) -> Measurement:
     """Set the decisions `acted` beside the trivial policies, `today`'s and any other `rules`.
 
-    Those are given as scores, and act where a score is at least zero. The capacity binds them as it
+    Those are given as scores, and act where a score is above zero. The capacity binds them as it
     binds the policy, inside each of the `periods`: they keep their best cases, and equal scores
     share the places that are left. Acting on every case then becomes acting at random.
 
@@ -152,7 +152,7 @@ def measure(
         trivial,
         capacity=capacity,
         periods=None if periods is None else np.asarray(periods),
-        today_acted=None if today is None else today >= 0,
+        today_acted=None if today is None else worth_acting(today),
         reviewed=reviewed,
         review_cost=review_cost,
     )

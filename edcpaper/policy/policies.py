@@ -7,44 +7,33 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from edcpaper.arguments import check_count
-from edcpaper.costs import Costs, Floats, Mask
-from edcpaper.data.amounts import columns_of
-from edcpaper.data.encoding import Column, Encoder
+from edcpaper.blend.review import REVIEW, action_costs
+from edcpaper.costs import Costs, Floats, Mask, worth_acting
+from edcpaper.data.encoding import Column
 from edcpaper.models import archive
 from edcpaper.models.capacity import check_capacity
 from edcpaper.models.stake_sizes import expected_sizes
+from edcpaper.policy import reasons
 from edcpaper.policy.bill import Bill
-from edcpaper.policy.drift import common_values
-from edcpaper.policy.fingerprints import fingerprints
-from edcpaper.policy.limits import acts, cutoff, ranks
-from edcpaper.policy.loading import rebuild
-from edcpaper.policy.measuring import Measurement
+from edcpaper.policy.limits import Limit, cutoff, ranks
+from edcpaper.policy.limits import acts as acts
+from edcpaper.policy.measuring import Measurement, measure
 from edcpaper.policy.prices import Prices
-from edcpaper.policy.reasons import Typical, departs, reasons, typical_case, typical_values
+from edcpaper.policy.profile import Profile, describe
+from edcpaper.policy.registry import rebuild
+from edcpaper.policy.ruling import TINY, ReviewOptions, Ruling, act_or_not
+from edcpaper.policy.settings import Settings
 
 FORCED, CUT_OFF = "taken only to fill the count", "would pay, but ranks outside the limit"
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """What a policy makes of each case."""
-
-    decisions: NDArray[Any]
-    acted: Mask  # for a review model: reviewed
-    scores: Floats
-    probability: Floats | None = None  # of the positive class; only the blend has one
-    costs: Costs | None = None  # as the blend took them to be
-    contributions: Floats | None = None  # if they were found on the way
-    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -52,73 +41,47 @@ class Policy(ABC):
     """What is saved, loaded and applied. There is a subclass for each kind of estimator."""
 
     takes_new_costs: ClassVar[bool] = False  # a network has its costs in its weights
-    limits: ClassVar[str] = "acting"  # what a capacity or a count limits
+    reviews: ClassVar[bool] = False
 
     model: Any
+    settings: Settings = field(repr=False)
+    sizes: list[list[float]] | None = field(repr=False)  # turn a network's output into money
+    # These follow from the settings, unless `amended` changes them for one run.
     prices: Prices
-    target: str | None
-    capacity: float | None
-    identifier: str | None
-    reading: dict[str, Any]  # arguments of `load_table`
-    sizes: list[list[float]] | None  # of the stakes, which turn a network's output into money
-    promise: Bill | None  # on the report's held-out rows
-    typical: Typical
-    settings: dict[str, Any] = field(repr=False)  # all that the report was told, for the record
-    count: int | None = None  # act on just so many cases, in place of a capacity
+    limit: Limit
+    review_limit: Limit = Limit(of="reviews")
 
     @staticmethod
-    def of(model: Any, settings: dict[str, Any], sizes: Any = None) -> Policy:
+    def of(model: Any, settings: Any, sizes: Any = None) -> Policy:
         """The model is left a copy of both, so that `model.save` writes the whole policy."""
         if settings:
             model.workflow_ = settings
         if sizes is not None:
             model.sizes_ = sizes
-        encoder = model.encoder_
-        numbers = [c for c in encoder.columns if c.kind != "category" and c.missing_rate < 1]
-        fills = {c.name: c.fill for c in numbers if encoder.missing != "zero"}
-        return KINDS[model._saved_as](
-            model,
-            prices=Prices.of(settings),
-            target=settings.get("target"),
-            capacity=settings.get("capacity"),
-            identifier=settings.get("identifier"),
-            reading=settings.get("read_options", {})
-            | {"na_values": settings.get("na_values", []), "forms": settings.get("forms", {})},
-            sizes=sizes,
-            promise=Bill(**settings["promise"]) if "promise" in settings else None,
-            typical=settings.get("typical", fills),
-            settings=settings,
-        )
+        kind = KINDS[model._saved_as]
+        limited = "acting and reviewing" if kind.reviews else "acting"
+        limit = Limit(settings.get("capacity"), cutoff=settings.get("cutoff"), of=limited)
+        return kind(model, settings, sizes, Prices.of(settings), limit)
 
-    def with_(self, promise: Bill, typical: Typical) -> Policy:
-        more = {"promise": asdict(promise), "typical": typical}
-        return Policy.of(self.model, self.settings | more, self.sizes)
+    def _with(self, more: dict[str, Any]) -> Policy:
+        return Policy.of(self.model, {**self.settings, **more, "format": 4}, self.sizes)
+
+    def with_(self, promise: Bill, typical: Any) -> Policy:
+        return self._with({"promise": asdict(promise), "typical": typical})
 
     def with_training(self, cases: pd.DataFrame) -> Policy:
         """Remember the rows that the model learned from: for reasons, drift and `evaluate`."""
-        priced = {name for f in self.prices.beforehand for name in columns_of(f, cases)}
-        others = sorted(priced - {column.name for column in self.columns})
-        cost_columns = Encoder("flag", "robust").fit(cases[others]).columns
-        columns = [*self.columns, *cost_columns]
-        learned = {
-            "typical": typical_values(columns, cases),
-            "cost_columns": [asdict(column) for column in cost_columns],
-            "shares": {c.name: common_values(c, cases[c.name]) for c in columns},
-            "fingerprints": fingerprints(self.columns, cases),
-            "format": 4,
-        }
-        return Policy.of(self.model, self.settings | learned, self.sizes)
+        return self._with(describe(self.columns, self.prices.columns(cases), cases))
 
-    def with_promise(self, measured: Measurement, scores: Floats) -> Policy:
-        """Remember what the report measured on held-out rows, which had these `scores`."""
+    def with_promise(self, measured: Measurement, priority: Floats) -> Policy:
+        """Remember what the report measured on held-out rows, whose ruling had this `priority`."""
         promised = {
             "promise": asdict(measured.bill()),
             "yardstick": measured.against,
             "trivial_promise": asdict(measured.bill(measured.trivial)),
-            "cutoff": None if self.capacity is None else cutoff(scores, self.capacity),
-            "format": 4,
+            "cutoff": None if self.capacity is None else cutoff(priority, self.capacity),
         }
-        return Policy.of(self.model, self.settings | promised, self.sizes)
+        return self._with(promised)
 
     @staticmethod
     def restored(model: Any, state: archive.State) -> Policy:
@@ -139,15 +102,56 @@ class Policy(ABC):
         state.meta["fitted"] |= {name: value for name, value in own.items() if value}
         archive.write(path, state)
 
-    def amended(self, costs: dict[str, Any], capacity: float | None, count: int | None) -> Self:
-        """The policy for one run: with new cost formulas, or a limit in place of the saved one."""
+    def amended(
+        self,
+        costs: dict[str, Any],
+        capacity: float | None = None,
+        count: int | None = None,
+        by_cutoff: bool = False,
+    ) -> Self:
+        """The policy for one run: with new cost formulas, or with another limit."""
+        if (capacity is not None) + (count is not None) + bool(by_cutoff) > 1:
+            raise ValueError("Give only one of capacity, count and by_cutoff.")
         if capacity is not None:
             check_capacity(capacity)
         if count is not None:
             check_count("count", count)
-        limits: dict[str, Any] = {"capacity": capacity, "count": count}
-        given = capacity is not None or count is not None
-        return replace(self, prices=self.prices.with_(costs), **(limits if given else {}))
+        if by_cutoff and self.limit.cutoff is None:
+            raise ValueError("This policy stores no cut-off. Run the report with a capacity.")
+        policy = replace(self, prices=self.prices.with_(costs))
+        if by_cutoff:
+            return replace(policy, limit=replace(self.limit, by_cutoff=True))
+        if self.reviews:
+            return replace(policy, review_limit=Limit(capacity, count, of="reviews"))
+        if count is not None or capacity not in (None, self.capacity):
+            return replace(policy, limit=Limit(capacity, count))
+        return policy
+
+    @property
+    def capacity(self) -> float | None:
+        return self.limit.capacity
+
+    @property
+    def identifier(self) -> str | None:
+        return self.settings.get("identifier")
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The arguments of `load_table` that the report was given."""
+        missing = self.settings.get("na_values", [])
+        return self.settings.get("read_options", {}) | {"na_values": missing}
+
+    @property
+    def promise(self) -> Bill | None:
+        return Bill(**self.settings["promise"]) if "promise" in self.settings else None
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.of(self.model.encoder_, self.settings)
+
+    @property
+    def typical(self) -> Any:
+        return self.profile.typical
 
     @property
     def columns(self) -> list[Column]:
@@ -162,18 +166,44 @@ class Policy(ABC):
     def labels(self) -> list[Any]:
         """The negative outcome, then the positive one."""
         classes = self.model.classes_.tolist()
-        return classes if self.model.pos_label_ == classes[1] else classes[::-1]
+        if self.reviews or self.model.pos_label_ == classes[1]:
+            return classes[:2]
+        return classes[::-1]
 
     def features(self, cases: Any) -> Any:
         if not isinstance(cases, pd.DataFrame):
             return cases
-        if self.named:
-            return cases[list(self.model.feature_names_in_)]
-        return cases.iloc[:, : len(self.columns)].to_numpy()
+        if not self.named:
+            return cases.iloc[:, : len(self.columns)].to_numpy()
+        names = list(self.model.feature_names_in_)
+        return cases if list(cases.columns) == names else cases[names]
 
     @abstractmethod
     def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
-        """`explain` says that reasons will be wanted, so that one pass can find both."""
+        """`explain` says that reasons will be wanted, so that one pass can find both.
+
+        `ids` break ties at a limit.
+        """
+
+    def scores(self, cases: Any) -> Floats:
+        """What acting saves, so above zero where it pays. A report's model gives money."""
+        return self.rule(cases).scores
+
+    def _names(self, ids: pd.Series | None) -> pd.Series | None:
+        """The identifiers, unless they only number the rows of one file."""
+        return ids if ids is not None and ids.name == self.identifier else None
+
+    def _act_or_not(self, scores: Floats, ids: pd.Series | None) -> Ruling:
+        labels = np.array(self.labels, dtype=self.model.classes_.dtype)
+        return act_or_not(labels, scores, self.limit, self._names(ids))
+
+    def measure(self, ruling: Ruling, costs: Costs, positive: Mask, **more: Any) -> Measurement:
+        """`measuring.measure` for this ruling. A review model also needs `review_cost`."""
+        more.setdefault("capacity", self.capacity)
+        if not self.reviews:
+            return measure(costs, positive, ruling.acted, **more)
+        acted = ruling.decisions == self.labels[1]
+        return measure(costs, positive, acted, reviewed=ruling.acted, **more)
 
     @abstractmethod
     def contributions(self, cases: Any) -> Floats:
@@ -183,56 +213,64 @@ class Policy(ABC):
         """For each case: the output that settled it, and the sign that favours its decision."""
         return np.zeros(len(ruling.acted), dtype=int), np.where(ruling.acted, 1, -1)
 
-    def pushes(self, cases: Any, ruling: Ruling) -> Floats:
-        """How strongly each column speaks for each case's decision, of shape (cases, columns).
+    @cached_property
+    def _typical_contributions(self) -> Floats:
+        return self.contributions(self.profile.typical_case())[:, 0]
+
+    def support(self, cases: Any, ruling: Ruling) -> pd.DataFrame:
+        """How strongly each column speaks for each case's decision.
 
         A reason sets a value beside the typical one, so it counts only by what it adds to that.
         """
         output, side = self.sides(cases, ruling)
         parts = self.contributions(cases) if ruling.contributions is None else ruling.contributions
         own = parts[output, np.arange(len(side))] * side[:, None]
-        usual = self.contributions(typical_case(self.columns, self.typical))[output, 0]
-        unusual = departs(self.columns, pd.DataFrame(self.features(cases)), self.typical)
-        return own - unusual * (usual * side[:, None]).clip(min=0)
+        usual = self._typical_contributions[output] * side[:, None]
+        departs = self.profile.departs(pd.DataFrame(self.features(cases)))
+        names = [column.name for column in self.columns]
+        return pd.DataFrame(own - departs * usual.clip(min=0), columns=names)
 
-    def scores(self, cases: Any) -> Floats:
-        """What acting saves, so at least zero where it pays. A report's model gives money."""
-        return self.rule(cases).scores
+    def pushes(self, cases: Any, ruling: Ruling) -> Floats:
+        return self.support(cases, ruling).to_numpy()[:, : len(self.columns)]
 
-    def _ruling(self, scores: Floats, ids: pd.Series | None, **more: Any) -> Ruling:
-        ids = ids if self.identifier else None
-        acted = (
-            acts(scores, self.capacity, ids)
-            if self.count is None
-            else ranks(scores, ids) <= self.count
-        )
-        labels = np.array(self.labels, dtype=self.model.classes_.dtype)
-        return Ruling(labels[acted.astype(int)], acted, scores, **more)
+    def table(
+        self, cases: Any, ids: pd.Series, ruling: Ruling | None = None, explain: bool = True
+    ) -> pd.DataFrame:
+        """The columns of decisions.csv, in the order of the rows. `explain` adds the reasons."""
+        ruling = ruling or self.rule(cases, explain, ids)
+        table = {
+            "decision": ruling.decisions,
+            "score": ruling.scores.round(6),
+            "rank": ranks(ruling.scores, self._names(ids)),
+            "probability": np.nan if ruling.probability is None else ruling.probability.round(6),
+        }
+        if explain:
+            words = reasons.in_words(self.profile, self._named(cases), self.support(cases, ruling))
+            words[ruling.forced | ruling.cut] = ""  # no column explains what a limit decided
+            words[ruling.forced, 0] = FORCED
+            words[ruling.cut, 0] = CUT_OFF
+            table |= dict(zip(reasons.COLUMNS, words.T, strict=True))
+        name = f"{ids.name}_id" if ids.name in (*table, *reasons.COLUMNS) else str(ids.name)
+        return pd.DataFrame({name: ids.array} | table)
 
-    def table(self, cases: Any, ids: pd.Series, ruling: Ruling | None = None) -> pd.DataFrame:
-        """The columns of decisions.csv, in the order of the rows."""
-        ruling = ruling or self.rule(cases, explain=True, ids=ids)
-        table = pd.DataFrame({"decision": ruling.decisions, "score": ruling.scores.round(6)})
-        table["rank"] = ranks(ruling.scores, ids if self.identifier else None)
-        table["probability"] = np.nan if ruling.probability is None else ruling.probability.round(6)
-        features, pushes = pd.DataFrame(self.features(cases)), self.pushes(cases, ruling)
-        limited = self.capacity is not None or self.count is not None
-        overruled = limited & np.where(ruling.acted, ruling.scores < 0, ruling.scores > 0)
-        pushes[overruled] = 0  # no column explains what the limit decided
-        table = table.join(reasons(self.columns, features, pushes, self.typical))
-        table.loc[overruled, "reason_1"] = np.where(ruling.acted[overruled], FORCED, CUT_OFF)
-        name = f"{ids.name}_id" if ids.name in table else str(ids.name)
-        table.insert(0, name, ids.reset_index(drop=True))
-        return table
+    def _named(self, cases: Any) -> pd.DataFrame:
+        """The cases as a frame whose first columns have the names of the features."""
+        table = pd.DataFrame(cases)
+        if self.named and isinstance(cases, pd.DataFrame):
+            return table
+        names = [column.name for column in self.columns]
+        return table.set_axis([*names, *table.columns[len(names) :]], axis=1)
 
 
 class NetworkPolicy(Policy):
     def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         model, features = self.model, self.features(cases)
-        z = model.decision_function(features) * (1 if model.pos_label_ == model.classes_[1] else -1)
+        z = model.decision_function(features)
+        if model.pos_label_ != model.classes_[1]:
+            z = -z
         if self.sizes is not None:
             z = z * expected_sizes(self.sizes, model.encoder_, pd.DataFrame(features))[0]
-        return self._ruling(z, ids)
+        return self._act_or_not(np.where(z == 0, TINY, z), ids)  # rule (8) acts at zero
 
     def contributions(self, cases: Any) -> Floats:
         from edcpaper.policy.contributions import contributions  # late: a blend needs no torch
@@ -243,22 +281,21 @@ class NetworkPolicy(Policy):
 class ReviewPolicy(NetworkPolicy):
     """Several actions. Scores and limits are those of "review", or else of the last action."""
 
-    limits = "reviews"
-
-    @property
-    def labels(self) -> list[Any]:
-        return self.model.classes_[:2].tolist()
+    reviews = True
 
     def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
-        features, actions = self.features(cases), self.model.classes_
-        scarce = "review" if "review" in actions.tolist() else actions[-1]
-        scores, share = self.model.worth(features, scarce), 0 if self.count else self.capacity
-        decisions = self.model.predict(
-            features, capacity=None if share is None else {scarce: share}
+        model, features = self.model, self.features(cases)
+        actions = pd.Index(model.classes_)
+        scarce = REVIEW if REVIEW in actions else actions[-1]
+        options = ReviewOptions(
+            actions=model.classes_,
+            review=actions.get_loc(scarce),
+            best=actions.get_indexer(model.predict(features, capacity={scarce: 1})),
+            unreviewed=actions.get_indexer(model.predict(features, capacity={scarce: 0})),
+            worth=model.worth(features, scarce),
+            gain=-model.worth(features, actions[0]),
         )
-        if self.count:
-            decisions[ranks(scores) <= self.count] = scarce
-        return Ruling(decisions, decisions == scarce, scores)
+        return options.within(self.limit, self.review_limit, self._names(ids))
 
     def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:
         """The network that sets the chosen action against the best of the others."""
@@ -276,31 +313,72 @@ class BlendPolicy(Policy):
 
     takes_new_costs = True
 
+    @property
+    def blend(self) -> Any:
+        return self.model
+
     def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
         features = self.features(cases)
-        costs, notes = self.prices.expected(self.model, features, pd.DataFrame(cases))
-        p, parts = (
-            self.model.explain(features) if explain else (self.model.probability(features), None)
+        costs, notes = self.prices.expected(self.blend, features, pd.DataFrame(cases))
+        if explain:
+            p, parts = self.blend.explain(features)
+        else:
+            p, parts = self.blend.probability(features), None
+        ruling = self._choose(cases, costs, p, ids)
+        return replace(
+            ruling,
+            probability=p,
+            costs=costs,
+            contributions=None if parts is None else parts[None],
+            notes=[*notes, *ruling.notes],
         )
-        ruling = self._ruling(
-            costs.expected_stakes(p), ids, probability=p, costs=costs, notes=notes
-        )
-        return ruling if parts is None else replace(ruling, contributions=parts[None])
+
+    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Ruling:
+        return self._act_or_not(costs.expected_stakes(p), ids)
 
     def contributions(self, cases: Any) -> Floats:
-        return self.model.explain(self.features(cases))[1][None]
+        return self.blend.explain(self.features(cases))[1][None]
 
-    def pushes(self, cases: Any, ruling: Ruling) -> Floats:
-        """The Bayes rule (3) acts where the log-odds and the log of the stakes' ratio add up to
-        zero or more. A column can move both, as a large amount does beside a fixed fee."""
+    def support(self, cases: Any, ruling: Ruling) -> pd.DataFrame:
         assert ruling.costs is not None
-        features, table = self.features(cases), pd.DataFrame(cases)
-        leans = self.prices.leans(self.model, features, table, ruling.costs, self.typical)
-        return super().pushes(cases, ruling) + leans * np.where(ruling.acted, 1, -1)[:, None]
+        through_costs = reasons.through_costs(
+            self.prices, self.blend, self.profile, self._named(cases), ruling.costs
+        )
+        through_odds = super().support(cases, ruling)
+        through_odds = through_odds.reindex(columns=through_costs.columns, fill_value=0.0)
+        return through_odds + through_costs.mul(self.sides(cases, ruling)[1], axis=0)
+
+
+class BlendReviewPolicy(BlendPolicy):
+    """The cheapest of leaving a case alone, acting on it, and a review."""
+
+    reviews = True
+
+    @property
+    def blend(self) -> Any:
+        return self.model.blend_
+
+    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Ruling:
+        stated = self.prices.stated(pd.DataFrame(cases), ["review_cost"]).get("review_cost")
+        price = self.model.review_costs(self.features(cases), stated)
+        alone, acting, reviewing = action_costs(costs, p, price).T
+        unreviewed = costs.decide(p).astype(np.intp)
+        worth = np.minimum(alone, acting) - reviewing
+        best = np.where(worth_acting(worth), 2, unreviewed)
+        gain = alone - np.minimum(acting, reviewing)
+        options = ReviewOptions(self.model.classes_, 2, best, unreviewed, worth, gain)
+        return options.within(self.limit, self.review_limit, self._names(ids))
+
+    def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:
+        """What speaks for a review is what speaks against the decision that it replaces."""
+        assert ruling.costs is not None and ruling.probability is not None
+        side = np.where(ruling.costs.decide(ruling.probability), 1, -1)
+        return np.zeros(len(side), dtype=int), np.where(ruling.acted, -side, side)
 
 
 KINDS: dict[str, Any] = {
     "BayesRiskClassifier": NetworkPolicy,
     "CheapestActionClassifier": ReviewPolicy,
     "MinimumRiskClassifier": BlendPolicy,
+    "ReviewClassifier": BlendReviewPolicy,
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +13,9 @@ from edcpaper.benchmark.screening import checks
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.data.amounts import PAID_BY, afterwards, amounts, columns_of, rows_of
 from edcpaper.data.formulas import Formula
-from edcpaper.policy.reasons import Typical
+from edcpaper.policy.settings import Settings
+
+PRICES = (*COST_NAMES, "review_cost")
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,10 @@ class Prices:
     restated: tuple[str, ...] = ()  # the formulas that have replaced the saved ones
 
     @classmethod
-    def of(cls, settings: dict[str, Any]) -> Prices:
-        priced = [name for name in (*COST_NAMES, "review_cost") if name in settings]
+    def of(cls, settings: Settings) -> Prices:
+        sources: dict[str, Any] = dict(settings)
         return cls(
-            {name: Formula(settings[name], name) for name in priced},
+            {name: Formula(sources[name], name) for name in PRICES if name in sources},
             settings.get("spellings", {}),
             list(settings.get("known_afterwards") or ()),
             list(settings.get("afterwards_columns") or ()),
@@ -35,7 +38,11 @@ class Prices:
 
     def with_(self, sources: dict[str, Any]) -> Prices:
         """With these formulas in place of the saved ones. One that says the same is not new."""
+        if not sources:
+            return self
         saved = {name: formula.canonical() for name, formula in self.formulas.items()}
+        if saved:  # a report takes a cost without a formula to be zero
+            saved = dict.fromkeys(COST_NAMES[2:], Formula(0).canonical()) | saved
         given = [Formula(source, name) for name, source in sources.items()]
         new = {f.name: f for f in given if f.canonical() != saved.get(f.name)}
         still = [name for name in self.afterwards if name not in new]
@@ -44,18 +51,21 @@ class Prices:
     @property
     def beforehand(self) -> list[Formula]:
         """The formulas that a decision may read."""
-        names = [name for name in COST_NAMES if name not in self.afterwards]
-        return [self.formulas[name] for name in names if name in self.formulas]
+        return [formula for name, formula in self.formulas.items() if name not in self.afterwards]
+
+    def columns(self, cases: pd.DataFrame) -> list[str]:
+        """The columns of `cases` that those formulas use."""
+        return sorted({name for f in self.beforehand for name in columns_of(f, cases)})
 
     def _amounts(self, name: str, cases: pd.DataFrame, needed: Mask | bool) -> Floats:
         return amounts(self.formulas[name], cases, needed, self.spellings.get(name))
 
-    def stated(self, cases: pd.DataFrame) -> dict[str, Floats]:
+    def stated(self, cases: pd.DataFrame, names: Collection[str] = COST_NAMES) -> dict[str, Floats]:
         """Each cost that may be read and has its columns in `cases`. NaN where it has no value."""
         return {
             formula.name: self._amounts(formula.name, cases, needed=False)
             for formula in self.beforehand
-            if len(columns_of(formula, cases)) == len(formula.columns)
+            if formula.name in names and len(columns_of(formula, cases)) == len(formula.columns)
         }
 
     def expected(self, blend: Any, features: Any, cases: pd.DataFrame) -> tuple[Costs, list[str]]:
@@ -87,42 +97,16 @@ class Prices:
         notes = [f"Note: {name} was estimated from the features{c}." for name, c in causes.items()]
         return costs, [*notes, *(f"Warning: {warning}" for warning in warnings)]
 
-    def leans(
-        self, blend: Any, features: Any, cases: pd.DataFrame, costs: Costs, typical: Typical
-    ) -> Floats:
-        """How far each cell of `features` raises the log of the ratio of its case's two stakes:
-        through a formula, against the column's typical value, and through an estimate."""
-
-        def ratio(costs: Costs) -> Floats:
-            gain, loss = costs.stakes(True), -costs.stakes(False)
-            least = 1e-3 * (np.abs(gain) + np.abs(loss)) + 1e-300
-            return np.log(np.maximum(gain, least) / np.maximum(loss, least))
-
-        stated, model = self.stated(cases), blend.cost_model_
-        unstated = {n: a for n, a in model.amounts.items() if n not in stated}
-        estimates = {
-            n: a.without(model.coder.cells(pd.DataFrame(features))) for n, a in unstated.items()
-        }
-        priced = {name for formula in self.beforehand for name in columns_of(formula, cases)}
-        leans = np.zeros(features.shape)
-        for position, column in enumerate(blend.encoder_.columns):
-            changed = {name: values[:, position] for name, values in estimates.items()}
-            if column.name in priced & typical.keys() and column.kind in ("number", "category"):
-                changed |= self.stated(cases.assign(**{column.name: typical[column.name]}))
-            if changed:
-                leans[:, position] = np.nan_to_num(ratio(costs) - ratio(replace(costs, **changed)))
-        return leans
-
     def billed(
         self, cases: pd.DataFrame, positive: Mask, known: Mask, target: str
     ) -> dict[str, Floats]:
-        """Each cost of the rows with a `known` outcome. One that a row cannot pay may be blank."""
+        """Each cost, or zero without a `known` outcome. One that a row cannot pay may be blank."""
         for name, formula in self.formulas.items():
             if target in columns_of(formula, cases):
                 raise ValueError(f"{name} uses the target {target!r}: state it for either outcome.")
         needed = {name: known & (positive == payer) for name, payer in PAID_BY.items()}
         return {
-            name: np.nan_to_num(self._amounts(name, cases, needed.get(name, known)))[known]
+            name: np.nan_to_num(self._amounts(name, cases, needed.get(name, known))) * known
             for name in self.formulas
         }
 

@@ -2,97 +2,151 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from edcpaper.costs import Floats, Mask
-from edcpaper.data.encoding import Column, as_levels
+from edcpaper.costs import Costs, Floats, Mask
+from edcpaper.data.encoding import Column
+from edcpaper.policy.prices import Prices
+from edcpaper.policy.profile import FEW_VALUES, Profile, Value, cell_of, values_of
+from edcpaper.policy.profile import typical_values as typical_values
+from edcpaper.policy.wording import percent
 
-Typical = dict[str, float | str]
-REASONS = 3
-SLIGHT = 0.2  # a column that pushes less than this share of the case's strongest is no reason
-
-
-def typical_values(columns: Sequence[Column], training: pd.DataFrame) -> Typical:
-    """Each column's median, or its commonest category. A column that is all gaps has none."""
-    typical: Typical = {}
-    for column in columns:
-        known = training[column.name].dropna()
-        if len(known) and column.kind == "category":
-            typical[column.name] = as_levels(known).mode()[0]
-        elif len(known):
-            typical[column.name] = float(np.quantile(column.numbers(known), 0.5, method="lower"))
-    return typical
+COLUMNS = ("reason_1", "reason_2", "reason_3")
+SLIGHT = 0.2  # a column with less than this share of the case's strongest support is no reason
+A_GROUP = 0.2  # a number that this share of the rows have in common marks a kind of case
+MOST_DIGITS = 12
 
 
-def typical_case(columns: Sequence[Column], typical: Typical) -> pd.DataFrame:
-    """One row of typical values, with a gap where none is known."""
-
-    def cell(column: Column) -> Any:
-        value, times = typical.get(column.name, np.nan), {"date": "M8[s]", "duration": "m8[s]"}
-        if column.kind in times and column.name in typical:
-            return np.array(round(float(value) * 86_400), dtype=times[column.kind])[()]
-        return value
-
-    return pd.DataFrame({column.name: [cell(column)] for column in columns})
-
-
-def departs(columns: Sequence[Column], features: pd.DataFrame, typical: Typical) -> Mask:
-    """The cells that differ from their column's typical value, if it has one."""
-    found = np.zeros(features.shape, dtype=bool)
-    for position, column in enumerate(columns):
-        if column.name in typical:
-            found[:, position] = _read(column, features.iloc[:, position]) != typical[column.name]
-    return found
-
-
-def _read(column: Column, values: pd.Series) -> Any:
-    return as_levels(values) if column.kind == "category" else column.numbers(values)
-
-
-def reasons(
-    columns: Sequence[Column], features: pd.DataFrame, pushes: Floats, typical: Typical
+def through_costs(
+    prices: Prices, blend: Any, profile: Profile, cases: pd.DataFrame, costs: Costs
 ) -> pd.DataFrame:
-    """Each case's strongest columns. `pushes` is (cases, columns), positive for its decision."""
-    rows, left = np.arange(len(pushes)), pushes.copy()
-    least = np.maximum(SLIGHT * pushes.max(axis=1), 1e-6)
-    chosen = np.empty((len(pushes), REASONS), dtype=int)
-    for place in range(REASONS):
+    """How far each cell speaks for acting, by what it does to the case's costs.
+
+    The Bayes rule (3) acts where the log-odds and the log of the ratio of the two stakes add up to
+    zero or more, so this is on the scale of a contribution to the log-odds. A cell counts through a
+    formula, against its column's other values, and through a cost that is estimated.
+    """
+    stated, priced = prices.stated(cases), prices.columns(cases)
+    features = cases[[column.name for column in profile.features]]
+    estimates = {
+        name: amount.without(blend.cost_model_.coder.cells(features))
+        for name, amount in blend.cost_model_.amounts.items()
+        if name not in stated
+    }
+    actual, found = _log_ratio(costs), {}
+    for position, column in enumerate(profile.columns_in(cases)):
+        without = costs
+        if position < len(profile.features):
+            without = replace(costs, **{n: values[:, position] for n, values in estimates.items()})
+        background = profile.background(column) if column.name in priced else {}
+        ratios = []
+        for value in background:
+            changed = cases.assign(**{column.name: cell_of(column, value)})
+            ratios.append(_log_ratio(replace(without, **prices.stated(changed))))
+        if not ratios and not estimates:
+            found[column.name] = np.zeros(len(cases))
+            continue
+        weights = list(background.values()) or None
+        usual = np.average(ratios or [_log_ratio(without)], axis=0, weights=weights)
+        found[column.name] = np.nan_to_num(actual - usual)
+    return pd.DataFrame(found)
+
+
+def _log_ratio(costs: Costs) -> Floats:
+    gain, loss = costs.stakes(True), -costs.stakes(False)
+    least = 1e-3 * (np.abs(gain) + np.abs(loss)) + 1e-300
+    return np.log(np.maximum(gain, least) / np.maximum(loss, least))
+
+
+def in_words(profile: Profile, cases: pd.DataFrame, support: pd.DataFrame) -> NDArray[Any]:
+    """Each case's strongest reasons, of shape (cases, 3). "" stands where there are fewer."""
+    columns = profile.columns_in(cases)[: support.shape[1]]
+    values = [values_of(column, cases[column.name]) for column in columns]
+    telling = [_telling(profile, *pair) for pair in zip(columns, values, strict=True)]
+    chosen = _strongest(support.to_numpy() * np.column_stack(telling))
+    words = np.full(chosen.shape, "", dtype=object)
+    for position, column in enumerate(columns):
+        rows, places = np.nonzero(chosen == position)
+        codes, distinct = pd.factorize(values[position][rows])
+        sentences = [_sentence(profile, column, value) for value in [*distinct.tolist(), None]]
+        words[rows, places] = np.array(sentences, dtype=object)[codes]
+    return words
+
+
+def _telling(profile: Profile, column: Column, values: NDArray[Any]) -> Mask:
+    """The cells that may be a reason."""
+    shares = profile.shares.get(column.name, {})
+    if column.kind == "category":
+        if any(column is other for other in profile.cost_columns):  # it may be excluded free text
+            return pd.Series(values).isin(shares).to_numpy()
+        return np.ones(len(values), dtype=bool)
+    typical = profile.typical.get(column.name, np.nan)
+    if 0 < len(column.knots) <= FEW_VALUES or shares.get(typical, 0) >= A_GROUP:
+        return np.ones(len(values), dtype=bool)
+    return values != typical  # the median of a measurement tells a case from no other
+
+
+def _strongest(support: Floats) -> NDArray[np.intp]:
+    """The positions of each row's strongest columns, or -1 where one is too slight."""
+    rows, left = np.arange(len(support)), support.round(9)  # later digits depend on the batch
+    least = np.maximum(SLIGHT * left.max(axis=1), 1e-6)
+    chosen = np.empty((len(support), len(COLUMNS)), dtype=np.intp)
+    for place in range(len(COLUMNS)):
         best = left.argmax(axis=1)
         chosen[:, place] = np.where(left[rows, best] > least, best, -1)
         left[rows, best] = 0
-    words = np.full(chosen.shape, "", dtype=object)
-    for position, column in enumerate(columns):
-        cases, places = np.nonzero(chosen == position)
-        values = features.iloc[cases, position]
-        words[cases, places] = _sentences(column, values, typical.get(column.name))
-    return pd.DataFrame(words, columns=[f"reason_{n + 1}" for n in range(REASONS)])
+    return chosen
 
 
-def _sentences(column: Column, values: pd.Series, typical: float | str | None) -> np.ndarray:
-    codes, found = pd.factorize(_read(column, values))
-    usual = None if typical is None else _spelt(column, typical)
+def _sentence(profile: Profile, column: Column, value: Value | None) -> str:
+    typical, shares = profile.typical.get(column.name), profile.shares.get(column.name, {})
+    landmarks = [*shares] if typical is None else [typical, *shares]
+    fact = f"{column.name} is {'missing' if value is None else _spelt(column, value, landmarks)}"
+    if typical is None:
+        return fact
+    if value != typical:
+        return f"{fact} (typical: {_spelt(column, typical, [*landmarks, value])})"
+    if typical in shares:
+        return f"{fact} (unlike {percent(1 - shares[typical])} of past cases)"
+    return fact
 
-    def sentence(value: str) -> str:
-        aside = "as is typical" if value == usual else f"typical: {usual}"
-        return f"{column.name} is {value}" + ("" if usual is None else f" ({aside})")
 
-    spelt = [*(_spelt(column, value) for value in found.tolist()), "missing"]
-    return np.array([*map(sentence, spelt)], dtype=object)[codes]
-
-
-def _spelt(column: Column, value: float | str) -> str:
+def _spelt(column: Column, value: Value, others: list[Any]) -> str:
+    """Rounded, but never so far that it reads as one of the `others`."""
     if isinstance(value, str):
         return value
+    step = 1 if column.kind == "date" else 0.1 * abs(value)  # further ones never round alike
+    near = [other for other in others if other is not None and 0 < abs(other - value) <= step]
+    for more in range(MOST_DIGITS):
+        text = _rounded(column, value, more)
+        if all(_rounded(column, other, more) != text for other in near):
+            break
+    return text
+
+
+def _rounded(column: Column, value: float, more_digits: int) -> str:
     if column.kind == "date":
-        return str(np.datetime64(int(value // 1), "D"))
-    # Three significant digits, and more where the column's values share their first ones.
-    digits = 2 + len(str(int(abs(column.low) // ((column.high - column.low) or np.inf))))
-    if abs(value) >= (1000 if column.high >= 10_000 else 10_000):  # a year gets no comma
-        text = f"{value:,.0f}"
+        moment = cell_of(column, value)
+        return str(moment).replace("T", " ") if more_digits else str(moment.astype("M8[D]"))
+    digits = 3 + _shared_digits(column) + more_digits
+    grouped = abs(value) >= (1000 if column.high >= 10_000 else 10_000)  # a year gets no comma
+    if grouped or abs(value) >= 10 ** (digits - 1):
+        text = f"{value:{',' if grouped else ''}.{more_digits}f}"
     else:
-        text = f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+        text = f"{value:.{digits}g}"
     return f"{text} days" if column.kind == "duration" else text
+
+
+def _shared_digits(column: Column) -> int:
+    """About how many leading digits all of a column's values have in common.
+
+    >>> _shared_digits(Column("latitude", "number", 0, low=48.10, high=48.25))
+    2
+    """
+    span = column.high - column.low
+    return len(str(int(abs(column.low) // span))) - 1 if span else 0

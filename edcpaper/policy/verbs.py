@@ -12,14 +12,15 @@ from edcpaper.flags import COSTS, add_flags, count, given
 from edcpaper.reading.advice import as_flags
 from edcpaper.reading.flags import READING
 
-LIMITS = ("capacity", "count")
+LIMITS = ("capacity", "count", "by_cutoff")
 
 
 def _decide(arguments: argparse.Namespace) -> int:
     from edcpaper.policy.decide import decide
 
     files, costs = (arguments.model, arguments.file, arguments.output), given(arguments, COSTS)
-    decisions, notes = decide(*files, costs=costs, **given(arguments, (*LIMITS, *READING)))
+    options = given(arguments, ("reasons", *LIMITS, *READING))
+    decisions, notes = decide(*files, costs=costs, **options)
     for note in notes:
         print(as_flags(note), file=sys.stderr)
     print(f"Wrote {len(decisions):,} decisions to {arguments.output}.")
@@ -29,10 +30,10 @@ def _decide(arguments: argparse.Namespace) -> int:
 def _evaluate(arguments: argparse.Namespace) -> int:
     from dataclasses import replace
 
-    from edcpaper.policy.evaluation import evaluate
+    from edcpaper.policy.loading import load_policy
 
-    options = given(arguments, ("target", *LIMITS, *READING))
-    found = evaluate(arguments.model, arguments.file, costs=given(arguments, COSTS), **options)
+    options = given(arguments, ("target", *COSTS, *LIMITS, *READING))
+    found = load_policy(arguments.model).statement(arguments.file, **options)
     found = replace(found, notes=[as_flags(note) for note in found.notes])
     print(json.dumps(found.summary(), indent=1) if arguments.json else found)
     return 0
@@ -46,6 +47,8 @@ def _add_policy_arguments(verb: argparse.ArgumentParser) -> None:
     either = limits.add_mutually_exclusive_group().add_argument
     either("--capacity", type=float, metavar="SHARE", help="at most this; default: the report's")
     either("--count", type=count, metavar="N", help="the best N cases")
+    about = "decide each case alone, by the score at which the report's capacity was reached"
+    either("--by-cutoff", action="store_true", help=about)
     add_flags(verb.add_argument_group("reading an ambiguous file"), READING)
 
 
@@ -54,6 +57,8 @@ def add_to(verbs: Any) -> None:
     verb.set_defaults(act=_decide)
     about = "a CSV file, which is replaced; default: decisions.csv"
     verb.add_argument("--output", type=Path, default=Path("decisions.csv"), help=about)
+    about = "leave out the reasons, which is faster"
+    verb.add_argument("--no-reasons", dest="reasons", action="store_false", help=about)
     _add_policy_arguments(verb)
 
     verb = verbs.add_parser("evaluate", help="what a saved model cost on a file with outcomes")
