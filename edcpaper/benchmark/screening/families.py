@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
 
 from edcpaper.benchmark.screening.twins import Column, Integers, Twins, find_twins, telling_columns
 from edcpaper.costs import Floats, Mask
@@ -13,8 +16,8 @@ from edcpaper.costs import Floats, Mask
 FEWEST_ROWS = 20
 SORTINGS = 32
 FIRST_LOOK, LARGE = 8, 30_000  # a large table is sorted only so often, unless that finds families
-JUDGED_ROWS = 10_000  # about
-LEAST_GAIN, LEAST_Z = 0.03, 3
+JUDGED_ROWS = 30_000  # about; the verdict on a larger table is from a sample of whole chains
+LEAST_GAIN, LEAST_Z = 0.035, 3
 
 
 def find_families(features: pd.DataFrame, positive: ArrayLike) -> Integers | None:
@@ -41,45 +44,60 @@ def find_families(features: pd.DataFrame, positive: ArrayLike) -> Integers | Non
     columns = telling_columns(features)
     if not columns:
         return None
-    twins = find_twins(columns, FIRST_LOOK if len(positive) > LARGE else SORTINGS)
-    gain, z = memory_gain(columns, twins, positive)
-    if gain < LEAST_GAIN or z < LEAST_Z:
-        return None
-    if len(positive) > LARGE:
-        twins = find_twins(columns, SORTINGS)
-    return twins.family
+    large = len(positive) > LARGE
+    twins = find_twins(columns, FIRST_LOOK if large else SORTINGS)
+    near, exact = memory_gains(columns, twins, positive)
+    if near.counts:
+        return find_twins(columns, SORTINGS).chain if large else twins.chain
+    if exact.counts:
+        return pd.factorize(twins.original)[0]
+    return None
 
 
-def memory_gain(columns: list[Column], twins: Twins, positive: Mask) -> tuple[float, float]:
-    """The share of the outcome's variance that only a twin explains, and its z-score.
+class Gain(NamedTuple):
+    """The share of the outcome's variance that only memory explains, and its z-score."""
 
-    A model's error on a row is multiplied by its error on the row's twin. Where the model has
+    share: float
+    z: float
+
+    @property
+    def counts(self) -> bool:
+        return self.share >= LEAST_GAIN and self.z >= LEAST_Z
+
+
+def memory_gains(columns: list[Column], twins: Twins, positive: Mask) -> tuple[Gain, Gain]:
+    """What remembering a row's twin would gain, and what remembering its copy would.
+
+    A model's error on a row is multiplied by its error on the other row. Where the model has
     missed a real pattern, it errs likewise on a stranger nearby, so that product is taken off.
     """
-    stream = np.random.default_rng(0)
-    draw = stream.random(twins.family.max() + 1)[twins.family]  # one for each family
+    draw = np.random.default_rng(0).random(twins.chain.max() + 1)[twins.chain]
     judged = draw <= np.quantile(draw, min(JUDGED_ROWS / len(draw), 1))
-    rows = np.flatnonzero(judged & (twins.twin >= 0))
-    if not len(rows):
-        return 0, 0
-    twin, stranger = twins.twin[rows], twins.stranger[rows]
-    wanted = np.unique(np.concatenate([rows, twin, stranger]))
-    errors = _errors(columns, positive, twins.family % 2, judged, wanted)
-    shared = errors[rows] * (errors[twin] - np.where(stranger < 0, 0, errors[stranger]))
-    by_family = np.bincount(twins.family[rows], shared)
-    z = by_family.sum() / (np.linalg.norm(by_family) or 1)
-    return shared.sum() / judged.sum() / positive.var(), z
+    wanted = np.union1d(np.flatnonzero(judged), twins.stranger[judged])
+    errors = _errors(columns, positive, twins.chain % 2, judged, wanted)
+    strangers_errors = np.where(twins.stranger < 0, 0, errors[twins.stranger])
+
+    def gain(other: Integers, counted: Mask) -> Gain:
+        shared = (errors * (errors[other] - strangers_errors))[counted & (other >= 0)]
+        spread = np.sqrt(2) * np.linalg.norm(shared)  # a pair can be counted from both ends
+        return Gain(shared.sum() / counted.sum() / positive.var(), shared.sum() / (spread or 1))
+
+    distinct = twins.original == np.arange(len(positive))
+    return gain(twins.twin, judged & distinct), gain(twins.copy, judged)
 
 
 def _errors(
     columns: list[Column], positive: Mask, half: Integers, taught: Mask, wanted: Integers
 ) -> Floats:
-    """On the `wanted` rows, the errors of boosted trees that learned the other `half`."""
+    """On the `wanted` rows, the errors of boosted trees that learned the other `half`.
+
+    Their guesses are rescaled to fit. Twins get one guess, and would otherwise share its noise.
+    """
 
     def inputs(rows: Integers) -> Integers:
         return np.column_stack([column.places[rows] for column in columns])
 
-    errors = np.zeros(len(positive))
+    guess = np.zeros(len(positive))
     for side in (0, 1):
         train, test = np.flatnonzero(taught & (half != side)), wanted[half[wanted] == side]
         if len(train) and len(test):
@@ -87,5 +105,6 @@ def _errors(
                 max_iter=20, learning_rate=0.2, max_leaf_nodes=12, max_bins=63, early_stopping=False
             )
             trees.fit(inputs(train), positive[train])
-            errors[test] = positive[test] - trees.predict(inputs(test))
-    return errors
+            guess[test] = trees.predict(inputs(test))
+    line = LinearRegression(positive=True).fit(guess[wanted, None], positive[wanted])
+    return positive - line.predict(guess[:, None])

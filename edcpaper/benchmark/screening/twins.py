@@ -24,20 +24,23 @@ Integers = NDArray[np.integer]
 
 BIT = 4  # units of evidence
 MOST_EVIDENCE = 14 * BIT  # from one column
+NEAR_MISS = 4  # counts as if this many times more rows were as near: it can be of any size
 MOST_COLUMNS = 40
+REDUNDANT = 0.9  # a correlation of ranks
 SAMPLE = 100_000  # pairs of strangers, to see what evidence chance gives
-CHANCE_TWINS = 0.05  # for each row, if the columns were independent
+CHANCE_TWINS = 0.05  # that a row would have, if the columns were independent
+SURE = 3 * BIT  # more than a twin needs, so that chance is no likely cause
 BINS = (6, 2**20, 24, 96)  # how finely a number is cut, in one sorting after another
-PAIRS, WIDEST = 40_000, 4  # a sorting compares this many pairs, or each row with the next
-LARGEST_FAMILY, LARGEST_SHARE = 200, 0.05  # of the distinct rows
+PAIRS, WIDEST = 40_000, 4  # a sorting makes about so many pairs, of rows 1 to 4 places apart
+LONGEST_CHAIN, LONGEST_SHARE = 200, 0.05  # of the distinct rows
 
 
 @dataclass(frozen=True)
 class Column:
     """A column as whole numbers, from which the evidence of any two rows can be looked up."""
 
-    codes: Integers  # from 0, in the order of the values; a gap has a code of its own
-    places: Integers  # for a number, twice its rank; far apart for a gap or another level
+    codes: Integers  # of the values; 0 is a gap
+    places: Integers  # a level's code, or twice a number's rank, with the gaps far below
     equal: Integers  # for each row, the evidence that another has its very value
     near: Integers  # the evidence of each distance between places
     ordered: bool
@@ -45,23 +48,20 @@ class Column:
     @classmethod
     def of(cls, values: pd.Series) -> Column:
         rows, kind = len(values), kind_of(values)
-        if kind != "category":
+        ordered = kind != "category"
+        if ordered:
             values = pd.Series(as_numbers(values) if kind == "number" else as_days(values, kind))
-        codes = pd.factorize(values, sort=kind != "category")[0] + 1
+        codes = pd.factorize(values, sort=ordered)[0].astype(np.int32) + 1
         counts = np.bincount(codes)
         equal = _evidence(counts / rows)
         equal[0] = 0  # gaps come together, so they show little
-        if kind == "category":
-            places, near = np.arange(len(counts)), np.zeros(2, np.int16)
-        else:
+        if ordered:
             places = 2 * counts.cumsum() - counts
             places[0] = -rows
-            # A near miss counts for less than a hit: it could have been of any of several sizes.
-            near = _evidence(8 * np.arange(rows + 1) / rows)
-        ordered = kind != "category"
-        return cls(
-            codes.astype(np.int32), places.astype(np.int32)[codes], equal[codes], near, ordered
-        )
+            near = _evidence(NEAR_MISS * np.arange(rows + 1) / rows)
+        else:
+            places, near = np.arange(len(counts)), np.zeros(1, np.int16)
+        return cls(codes, places.astype(np.int32)[codes], equal[codes], near, ordered)
 
     def evidence(self, first: Integers, second: Integers) -> Integers:
         distance = np.abs(self.places[first] - self.places[second])
@@ -81,46 +81,64 @@ class Column:
 
 @dataclass(frozen=True)
 class Twins:
-    """For each row, its `family`, and two other rows. -1 stands for none."""
+    """For each row, two group numbers and three other rows, where -1 stands for none."""
 
-    family: Integers
-    twin: Integers  # the most alike in its family
-    stranger: Integers  # one outside its family, and nearly alike enough to be in it
+    original: Integers  # the first row that equals it
+    chain: Integers  # shared by rows that are joined through twins
+    copy: Integers  # another row that equals it
+    twin: Integers  # the most alike of the unequal rows, if it is surely a twin
+    stranger: Integers  # the most alike of those that are no twins
 
 
 def find_twins(columns: list[Column], sortings: int) -> Twins:
-    """Twins among the rows that `sortings` orders of the table bring together."""
+    """The copies, and the twins that `sortings` orders of the table bring together."""
     rows = len(columns[0].codes)
-    copy_of = _first_copies(columns)
-    distinct = np.flatnonzero(copy_of == np.arange(rows))
+    original = _originals(columns)
+    repeated = original != np.arange(rows)
+    distinct, repeats = np.flatnonzero(~repeated), np.flatnonzero(repeated)
+    copy = np.where(repeated, original, -1)
+    np.maximum.at(copy, original[repeats], repeats)
+
+    columns = _without_redundant(columns)
     needed = _needed_evidence(columns, distinct)
     links, twin, stranger = [], _Best(rows), _Best(rows)
     for first, second in _neighbours(columns, distinct, sortings):
         evidence = sum(column.evidence(first, second) for column in columns)
         pairs = np.array([first, second, evidence], np.int32)
-        linked = evidence >= needed
-        links.append(pairs[:, linked])
-        twin.offer(*pairs[:, linked])
-        stranger.offer(*pairs[:, ~linked])
-    largest = int(np.clip(LARGEST_SHARE * len(distinct), 10, LARGEST_FAMILY))
-    family = _join(rows, np.hstack(links), needed, largest)[copy_of]
-
-    copies = np.flatnonzero(copy_of != np.arange(rows))
-    twins, strangers = twin.rows(), stranger.rows()[copy_of]
-    twins[copies], twins[copy_of[copies]] = copy_of[copies], copy_of[copies]
-    np.maximum.at(twins, copy_of[copies], copies)
-    twins[family[twins] != family] = -1
-    strangers[family[strangers] == family] = -1
-    return Twins(pd.factorize(family)[0], twins, strangers)
+        links.append(pairs[:, evidence >= needed])
+        twin.offer(*pairs[:, evidence >= needed + SURE])
+        stranger.offer(*pairs[:, evidence < needed])
+    longest = int(np.clip(LONGEST_SHARE * len(distinct), 10, LONGEST_CHAIN))
+    chain = _chains(rows, np.hstack(links), needed, longest)
+    twins, strangers = twin.rows()[original], stranger.rows()[original]
+    chain = pd.factorize(chain[original])[0]
+    twins[chain[twins] != chain] = -1
+    strangers[chain[strangers] == chain] = -1
+    return Twins(original, chain, copy, twins, strangers)
 
 
 def telling_columns(features: pd.DataFrame) -> list[Column]:
-    """The columns that vary. Of a wide table, those with the most values."""
+    """The columns that vary, first those with the most values. A wide table loses the last."""
     sample = features.iloc[:: max(len(features) // 2000, 1)]
     variety = sample.nunique(dropna=False).to_numpy()
-    kept = np.sort(np.argsort(-variety, kind="stable")[:MOST_COLUMNS])
+    kept = np.argsort(-variety, kind="stable")[:MOST_COLUMNS]
     columns = [Column.of(features.iloc[:, position]) for position in kept]
     return [column for column in columns if column.chance_of_equal() < 1]
+
+
+def _without_redundant(columns: list[Column]) -> list[Column]:
+    """A number that all but follows from an earlier one would give the same evidence twice."""
+    step = max(len(columns[0].codes) // 5000, 1)
+    ranks = np.array([column.places[::step] for column in columns])
+    known = pd.DataFrame(ranks.T).where(ranks.T >= 0)
+    related = known.corr().abs().round(6).to_numpy() > REDUNDANT
+    ordered = np.array([column.ordered for column in columns])
+    related &= np.outer(ordered, ordered)
+    kept: list[int] = []
+    for position in range(len(columns)):
+        if not related[position, kept].any():
+            kept.append(position)
+    return [columns[position] for position in kept]
 
 
 class _Best:
@@ -145,7 +163,7 @@ def _evidence(share: NDArray[np.floating]) -> Integers:
     return np.minimum(np.round(BIT * bits), MOST_EVIDENCE).astype(np.int16)
 
 
-def _first_copies(columns: list[Column]) -> Integers:
+def _originals(columns: list[Column]) -> Integers:
     """For each row, the first that equals it. Itself, if chance accounts for the equal rows."""
     rows = len(columns[0].codes)
     cell = np.zeros(rows, np.int64)
@@ -154,7 +172,9 @@ def _first_copies(columns: list[Column]) -> Integers:
     _, first, counts = np.unique(cell, return_index=True, return_counts=True)
     expected = rows * np.prod([column.chance_of_equal() for column in columns])
     found = (counts[cell] - 1).mean()
-    return first[cell] if expected < 2 and found > 1.5 * expected else np.arange(rows)
+    if expected < 2 and found > 1.5 * expected:  # in copies for each row
+        return first[cell]
+    return np.arange(rows)
 
 
 def _needed_evidence(columns: list[Column], rows: Integers) -> int:
@@ -170,7 +190,7 @@ def _needed_evidence(columns: list[Column], rows: Integers) -> int:
 def _neighbours(
     columns: list[Column], rows: Integers, sortings: int
 ) -> Iterator[tuple[Integers, Integers]]:
-    """Pairs of rows that come close together when sorted by the columns, in one order or another."""
+    """Pairs of rows that come together when sorted by the columns, in one order or another."""
     stream = np.random.default_rng(0)
     steps = range(1, 1 + int(np.clip(PAIRS // len(rows), 1, WIDEST)))
     for sorting in range(sortings):
@@ -188,20 +208,20 @@ def _neighbours(
         )
 
 
-def _join(rows: int, links: Integers, needed: int, largest: int) -> Integers:
-    """Each row's group of linked rows.
+def _chains(rows: int, links: Integers, needed: int, longest: int) -> Integers:
+    """A number for each row, shared by linked rows.
 
     Columns that go together make strangers look alike, and chains of them can join half a table.
-    So a group of more than `largest` rows loses its weakest links, until it falls apart.
+    So a chain of more than `longest` rows loses its weakest links, until it falls apart.
     """
-    groups = np.arange(rows)
+    chains = np.arange(rows)
     while links.size:
         first, second, evidence = links
         graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(rows, rows))
         part = connected_components(graph, directed=False)[1]
         size = np.bincount(part)[part]
-        settled = (size > 1) & (size <= largest)
-        groups[settled] = groups.max() + 1 + part[settled]
+        settled = (size > 1) & (size <= longest)
+        chains[settled] = chains.max() + 1 + part[settled]
         needed += max(needed // 10, BIT)
         links = links[:, ~settled[first] & (evidence >= needed)]
-    return groups
+    return chains
