@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from edcpaper.benchmark.methods.blend import Blended
 from edcpaper.benchmark.methods.rivals import Rival, Settings
+from edcpaper.benchmark.screening.families import find_families
+from edcpaper.data.catalogue import Source, load, source
+from edcpaper.data.public import DataSet
 from edcpaper.experiments import cells, paper_a
 from edcpaper.experiments.experiment import Experiment
+from edcpaper.experiments.methods.base import Method
 
 REALIZATIONS, BOARD_REALIZATIONS = 30, 20
 BLEND = "blend + BMR"
@@ -19,6 +26,11 @@ DATA_SETS = (*paper_a.SCHEDULES, "tv_churn", "vub_credit")
 MORE_SETS = tuple("taiwan iranian_churn hotel lending_club ulb_fraud kdd98 auto_claims".split())
 ALL_SETS = (*DATA_SETS, *MORE_SETS)
 CAPPED = ("taiwan", "hotel", "lending_club", "kdd98")
+PROTOCOL_OF = {  # where it is not "random"
+    "hmeq": "groups",
+    "hotel": "time",
+    **dict.fromkeys(("taiwan", "lending_club", "kdd98"), "capped"),
+}
 HAD_A_SAY = {  # in the defaults of the network, of the blend, and in the six rivals' settings
     "N": DATA_SETS[:-1],
     "B": tuple(name for name in ALL_SETS if name not in ("hotel", "lending_club")),
@@ -80,6 +92,29 @@ def contest(data: str, protocol: str = "random", **settings: Any) -> Experiment:
     width = 150 if data == "hmeq" else 10  # one of the paper's own networks, to see what it loses
     papers = (paper_a.shallow(data, width, "linear"),) if data in NEIGHBOUR_SETS else ()
     return Experiment(data, (*BASELINES, *NETWORKS, *papers), protocol=protocol, **settings)
+
+
+def experiment(
+    data: str, methods: Sequence[Method], protocol: str | None = None, **settings: Any
+) -> Experiment:
+    """Any methods on the leaderboard's split of a data set. `settings` are costs and the seed."""
+    protocol = protocol or PROTOCOL_OF.get(data, "random")
+    if protocol == "groups" and "own" not in settings:
+        settings["own"] = _with_families(data)
+    return Experiment(data, tuple(methods), protocol=protocol, **settings)
+
+
+@cache
+def _with_families(name: str) -> Source:
+    @cache
+    def read() -> DataSet:
+        data = load(name)
+        families = find_families(data.features, data.positive)
+        if families is None:
+            raise ValueError(f"{name} has no families to keep together: split it at random.")
+        return replace(data, groups=families)
+
+    return replace(source(name), read=read)
 
 
 def field(data: str, protocol: str | None = None, **settings: Any) -> Experiment:

@@ -86,6 +86,10 @@ SET_AFTER_BOOKING = (
     "reservation_status reservation_status_date assigned_room_type booking_changes "
     "required_car_parking_spaces country days_in_waiting_list"
 ).split()
+MONTH_NAMES = (
+    "January February March April May June July August September October November December"
+)
+MONTHS = {name: number for number, name in enumerate(MONTH_NAMES.split(), 1)}
 US_RATES = (0.0479, 0.0294)  # of lending and of funding, as given for Give Me Some Credit
 GERMAN_COLUMNS = (
     "checking_account months credit_history purpose amount savings_account employed_since "
@@ -96,11 +100,16 @@ GERMAN_COLUMNS = (
 
 @dataclass(frozen=True)
 class DataSet:
-    """Features, the mask of class 1, and `derived` columns that only cost formulas may use."""
+    """Features, the mask of class 1, and `derived` columns that only cost formulas may use.
+
+    `groups` numbers the rows that belong together, and `times` orders them, for a split by either.
+    """
 
     features: pd.DataFrame
     positive: Mask
     derived: dict[str, Floats] = field(default_factory=dict)
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -235,7 +244,15 @@ def hotel() -> DataSet:
     table = table.query("0 < adr < 1000 and lead_time > 0").reset_index(drop=True)
     cancelled = table.pop("is_canceled").to_numpy() == 1
     nights = (table["stays_in_weekend_nights"] + table["stays_in_week_nights"]).to_numpy(float)
-    return DataSet(table.drop(columns=SET_AFTER_BOOKING), cancelled, {"nights": nights})
+    year, month, day = (table[f"arrival_date_{part}"] for part in ("year", "month", "day_of_month"))
+    arrival = pd.to_datetime({"year": year, "month": month.map(MONTHS), "day": day}).to_numpy()
+    return DataSet(
+        table.drop(columns=SET_AFTER_BOOKING),
+        cancelled,
+        {"nights": nights},
+        groups=pd.factorize(arrival)[0],  # a party books several rooms for one day
+        times=arrival,
+    )
 
 
 def lending_club() -> DataSet:

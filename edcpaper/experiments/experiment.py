@@ -17,7 +17,7 @@ from edcpaper.data.catalogue import Source, load, source
 from edcpaper.data.formulas import Formula, costs_of
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments.methods.base import Method, Part, Trial
-from edcpaper.experiments.protocols import PROTOCOLS, SYNTHETIC_ROWS
+from edcpaper.experiments.protocols import GROUPED, PROTOCOLS, SYNTHETIC_ROWS
 from edcpaper.moved import old_names
 
 # A paper as written, and the closest reading found: one that was fitted to its published numbers.
@@ -49,7 +49,7 @@ class Experiment:
     tn_cost: str | float | None = None
     protocol: str = "random"
     seed: int = 0
-    own: Source | None = None  # a reader's table, which is in no catalogue
+    own: Source | None = None  # a table that the catalogue lacks, or has without its families
 
     def __post_init__(self) -> None:
         check_choice("protocol", self.protocol, PROTOCOLS)
@@ -106,7 +106,8 @@ class Experiment:
             parts = [Part(points, positive, self.costs(points)) for points, positive in samples]
         else:
             data = self.own.read() if self.own and self.own.read else load(self.data)
-            whole = Part(data.features, data.positive, self.costs(data.columns))
+            groups = data.groups if self.protocol in GROUPED else None
+            whole = Part(data.features, data.positive, self.costs(data.columns), groups)
             parts = [whole[rows] for rows in PROTOCOLS[self.protocol](data, stream)]
         return Trial(
             parts[0], parts[1], parts[2], (self.seed, realization), device, self.afterwards

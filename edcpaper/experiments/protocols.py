@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import scale
 
@@ -56,10 +57,52 @@ def neighbours_together(data: DataSet, stream: np.random.Generator) -> list[Rows
     return [np.flatnonzero(np.digitize(share, (0.5, 0.75)) == part) for part in range(3)]
 
 
+def by_group(data: DataSet, stream: np.random.Generator) -> list[Rows]:
+    """Paper A's shares, dealt in whole groups."""
+    if data.groups is None:
+        raise ValueError("The protocol 'groups' needs data whose rows have groups.")
+    groups = pd.factorize(data.groups)[0]
+    turn = stream.permutation(groups.max() + 1)[groups]
+    return _in_order(data, np.arange(len(turn)), turn, 0.75, "group")
+
+
+def by_time(data: DataSet, stream: np.random.Generator) -> list[Rows]:
+    """The earliest rows train, the next quarter validates and the latest test.
+
+    Each realization draws at most `CAP` rows, and tests on the last 20 to 30 % of them.
+    """
+    if data.times is None:
+        raise ValueError("The protocol 'time' needs data whose rows have times.")
+    rows = stream.permutation(len(data.positive))[:CAP]
+    period = pd.factorize(data.times[rows], sort=True)[0]
+    return _in_order(data, rows, period, stream.uniform(0.7, 0.8), "time")
+
+
+def _in_order(data: DataSet, rows: Rows, turn: Rows, test_from: float, unit: str) -> list[Rows]:
+    """Three parts that follow each other by `turn`. Each cut is the nearest between two turns."""
+    ends = np.bincount(turn).cumsum() / len(turn)
+    if len(ends) < 3:
+        raise ValueError(f"A split by {unit} needs at least three {unit}s, but has {len(ends)}.")
+    last_train = np.abs(ends[:-2] - (test_from - 0.25)).argmin()
+    last_validation = last_train + 1 + np.abs(ends[last_train + 1 : -1] - test_from).argmin()
+    part = np.digitize(turn, (last_train, last_validation), right=True)
+    parts = [rows[part == number] for number in range(3)]
+    for name, own in zip(("training", "validation", "test"), parts, strict=True):
+        if data.positive[own].all() or not data.positive[own].any():
+            raise ValueError(
+                f"Split by {unit}, the {len(own)} {name} rows are all of one class. "
+                f"Both classes must be spread over more {unit}s."
+            )
+    return parts
+
+
 PROTOCOLS = {
     "random": at_random,
     "three quarters": three_quarters,
     "capped": capped,
     "balanced": balanced,
     "neighbours": neighbours_together,
+    "groups": by_group,
+    "time": by_time,
 }
+GROUPED = ("groups", "time")  # under these, every method is told the rows' groups

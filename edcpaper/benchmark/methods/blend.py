@@ -25,7 +25,8 @@ class Blended(Method):
     def evaluate(cls, methods: Sequence[Self], trial: Trial) -> list[Measures]:
         train, validation, test = trial.train, trial.validation, trial.test
         model = MinimumRiskClassifier(random_state=trial.random_state("guest"))
-        _, seconds = timed(model.fit, train.features, train.positive, **vars(train.costs))
+        given = vars(train.costs) | {"groups": train.groups}
+        _, seconds = timed(model.fit, train.features, train.positive, **given)
         known, members = known_costs(trial), model.member_probabilities(test.features)
         chance, estimated = members.pop("blend"), model.expected_costs(test.features)
         validated = model.predict(validation.features, **vars(known["validation"]))

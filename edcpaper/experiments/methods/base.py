@@ -22,9 +22,11 @@ class Part:
     features: pd.DataFrame
     positive: Mask
     costs: Costs
+    groups: np.ndarray | None = None  # the rows that a method's own splits must keep together
 
     def __getitem__(self, rows: Any) -> Part:
-        return Part(self.features.iloc[rows], self.positive[rows], self.costs[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        return Part(self.features.iloc[rows], self.positive[rows], self.costs[rows], groups)
 
     def savings(self, decision: Mask) -> float:
         return self.costs.savings(self.positive, decision)
