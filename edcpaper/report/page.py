@@ -15,10 +15,15 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from edcpaper.data.files import replacing
+from edcpaper.report.endnotes import with_endnotes, without_links
 
 Notebook = dict[str, Any]  # as in an .ipynb file
 LEFT_OUT = {"remove-cell", "not-on-page"}
-FOLDED = {"hide-cell": "Show the solution", "hide-output": "Show the table"}
+FOLDED = {  # of a cell's tags, the first that stands here names its fold
+    "check": "Show the check",
+    "hide-cell": "Show the solution",
+    "hide-output": "Show the table",
+}
 HOW_TO_RUN = "> **Run it and change it.**"
 RESPELT = {r"\\cr\b": r"\\\\", r"\{aligned\}": "{align*}", r"\\arg\b": r"\\mathrm{arg}\\,"}
 PAGE = """<!DOCTYPE html>
@@ -50,16 +55,8 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     return formula + (f"<span>({html.escape(tag[1])})</span>" if tag else "")
 
 
-def _link(renderer: Any, tokens: Any, index: int, *more: Any) -> str:
-    """Other chapters do not travel with the page, so a link to one is left as plain text."""
-    if not tokens[index].attrs["href"].startswith("http"):
-        del tokens[index].attrs["href"]
-    return renderer.renderToken(tokens, index, *more)
-
-
 MARKDOWN = MarkdownIt().enable("table")
 MARKDOWN.use(dollarmath_plugin, allow_digits=False, double_inline=True, renderer=_mathml)
-MARKDOWN.add_render_rule("link_open", _link)
 MARKDOWN.add_render_rule("image", lambda _, tokens, n, *more: html.escape(tokens[n].content))
 
 
@@ -73,8 +70,9 @@ def _output(output: dict[str, Any]) -> str:
         return f'<img src="data:image/png;base64,{html.escape(data["image/png"])}"{look}>'
     if "text/html" in data:
         return data["text/html"]
-    if text := data.get("text/markdown") or data.get("text/latex"):
-        return MARKDOWN.render(text)
+    markdown = data.get("text/markdown") or data.get("text/latex")
+    if markdown:
+        return MARKDOWN.render(markdown)
     text = "".join(output["text"]) if output.get("name") == "stdout" else data.get("text/plain")
     return f"<pre>{html.escape(text)}</pre>" if text else ""
 
@@ -82,32 +80,58 @@ def _output(output: dict[str, Any]) -> str:
 def on_page(notebook: Notebook) -> Iterator[tuple[dict[str, Any], str, set[str]]]:
     """Each cell that belongs on a page, with its source and its tags."""
     for cell in notebook["cells"]:
-        if not LEFT_OUT & (tags := set(cell["metadata"].get("tags", ()))):
+        tags = set(cell["metadata"].get("tags", ()))
+        if not tags & LEFT_OUT:
             yield cell, "".join(cell["source"]), tags
 
 
-def render(notebook: Notebook, title: str | None = None) -> str:
-    """The prose and the outputs. `title` replaces the notebook's own."""
+def _body(notebook: Notebook) -> str:
     parts = []
     for cell, source, tags in on_page(notebook):
         if cell["cell_type"] == "markdown":
             part = MARKDOWN.render(source.partition(HOW_TO_RUN)[0])
         else:
             part = "\n".join(map(_output, cell.get("outputs", ())))
-        for tag in FOLDED.keys() & tags if part else ():
-            part = f"<details><summary>{FOLDED[tag]}</summary>{part}</details>"
+        if not part:
+            continue
+        prompts = [prompt for tag, prompt in FOLDED.items() if tag in tags]
+        if prompts:
+            part = f"<details><summary>{prompts[0]}</summary>{part}</details>"
         parts.append(part)
-    body = re.sub(r"(?<=\d) %(?=[ .,;:)<])", "\N{NO-BREAK SPACE}%", "\n".join(filter(None, parts)))
-    own = re.search("<h1>(.*?)</h1>", body)
-    title = html.escape(title) if title else re.sub("<.*?>", "", own[1]) if own else "edcpaper"
-    body = body.replace(own[0], f"<h1>{title}</h1>", 1) if own else body
-    given = notebook["metadata"].get("papermill", {}).get("parameters", {})
-    shown = {n: ", ".join(map(str, v)) if isinstance(v, list) else v for n, v in given.items()}
-    shown |= {"data": Path(str(given["data"])).name} if given.get("data") else {}
-    settings = "; ".join(f"{n} = {v}" for n, v in shown.items() if n != "output_dir")
+    return re.sub(r"(?<=\d) %(?=[ .,;:)<])", "\N{NO-BREAK SPACE}%", "\n".join(parts))
+
+
+def _settings(notebook: Notebook) -> str:
+    """The parameters that papermill was given, without the folders of the sender's machine."""
+    settings = []
+    for name, value in notebook["metadata"].get("papermill", {}).get("parameters", {}).items():
+        if name == "data" and value:
+            value = Path(str(value)).name
+        elif isinstance(value, list):
+            value = ", ".join(map(str, value))
+        if name != "output_dir":
+            settings.append(f"{name} = {value}")
+    return html.escape(f" Run with: {'; '.join(settings)}.") if settings else ""
+
+
+def render(notebook: Notebook, title: str | None = None, *, endnotes: bool = False) -> str:
+    """The prose and the outputs. `title` replaces the notebook's own.
+
+    `endnotes` adds a key, the papers, and a note for each link into the book. Without them, such a
+    link is plain text.
+    """
+    body = _body(notebook)
+    body = with_endnotes(body) if endnotes else without_links(body)
+    heading = re.search("<h1>(.*?)</h1>", body)
+    if title:
+        title = html.escape(title)
+    elif heading:
+        title = re.sub("<.*?>", "", heading[1])
+    if heading:
+        body = body.replace(heading[0], f"<h1>{title}</h1>", 1)
     style = (files(__package__) / "page.css").read_text("utf-8")
-    settings = html.escape(f" Run with: {settings}." if settings else "")
-    return PAGE.format(title=title, style=style, body=body, settings=settings)
+    settings = _settings(notebook)
+    return PAGE.format(title=title or "edcpaper", style=style, body=body, settings=settings)
 
 
 def write_page(source: Path, output: Path) -> None:
@@ -129,4 +153,4 @@ def write_page(source: Path, output: Path) -> None:
     if unrun:
         raise ValueError(f"{source.name} has cells that were not run. Run it with papermill first.")
     with replacing(output) as draft:
-        draft.write_text(render(notebook), "utf-8")
+        draft.write_text(render(notebook, endnotes=True), "utf-8")
