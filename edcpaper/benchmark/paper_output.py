@@ -51,7 +51,7 @@ def savings_table(
     Examples
     --------
     >>> import pandas as pd
-    >>> from edcpaper.benchmark.paper_output import savings_table
+    >>> from edcpaper import savings_table
     >>> rows = pd.DataFrame({"method": ["A", "B"] * 2, "realization": [0, 0, 1, 1]})
     >>> savings_table(rows.assign(savings=[0.3, 0.33, 0.2, 0.21], data="loans"))["loans"].to_dict()
     {'A': '25.0 ± 7.1', 'B': '27.0 ± 8.5'}

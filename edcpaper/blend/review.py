@@ -195,7 +195,10 @@ class ReviewClassifier(ActionEstimator):
         """
         expected = self.expected_costs(X, **costs).to_numpy()
         action, share = (REVIEW, 1.0) if capacity is None else scarce_action(capacity)
-        return self.classes_[cheapest_within(expected, self._position(action), share)]
+        decisions = self.classes_[cheapest_within(expected, self._position(action), share)]
+        if self._check_predictions and capacity is None and not costs:
+            self._check_predictions(self, X, decisions)
+        return decisions
 
     def state(self) -> archive.State:
         """Format 4. The key `blend` holds the blend's own `meta`, and its arrays keep their names.

@@ -104,4 +104,7 @@ class CheapestActionClassifier(ActionEstimator, NetworkEstimator):
             served = within_capacity(worth, share)
             margins[:, scarce], margins[scarce] = np.inf, -np.inf
             chosen = np.where(wanted & ~served, margins.min(axis=1).argmax(axis=0), chosen)
-        return self.classes_[chosen]
+        decisions = self.classes_[chosen]
+        if self._check_predictions and capacity is None:
+            self._check_predictions(self, X, decisions)
+        return decisions

@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from edcpaper import leaderboard
-from edcpaper.benchmark.paper_output import savings_table
+from edcpaper import leaderboard, savings_table
 
 
 def rows_of(data, **savings):

@@ -3,13 +3,14 @@
 import inspect
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from edcpaper import CheapestActionClassifier, MinimumRiskClassifier
+from edcpaper import CheapestActionClassifier, MinimumRiskClassifier, load_model
 from edcpaper.blend.review import ReviewClassifier, action_costs
 from edcpaper.costs import Costs
 from edcpaper.models import archive
@@ -142,6 +143,19 @@ def test_it_survives_saving(loans, blend, tmp_path, fixed_fee):
     model = ReviewClassifier.from_blend(blend, X, review_cost=30 if fixed_fee else fee)
     loaded = reopened(reopened(model, tmp_path / "one.npz"), tmp_path / "two.npz")
     pd.testing.assert_frame_equal(loaded.expected_costs(X), model.expected_costs(X))
+
+
+def test_a_loaded_model_warns_where_the_reports_capacity_would_decide_otherwise(
+    loans, model, tmp_path
+):
+    X = loans[0]
+    model.workflow_ = {"fp_cost": "0.4 * amount", "fn_cost": "amount", "capacity": 0.05}
+    model.save(tmp_path / "review_model.npz")
+    loaded = load_model(tmp_path / "review_model.npz")
+    with pytest.warns(UserWarning, match="use edcpaper.load_policy"):
+        assert loaded.predict(X).tolist() == model.predict(X).tolist()
+    with warnings.catch_warnings(action="error"):
+        loaded.predict(X, capacity={"review": 0.05})
 
 
 def test_it_needs_no_torch():
