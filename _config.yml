@@ -8,7 +8,7 @@ bibtex_bibfiles: [book/references.bib]
 sphinx:
   recursive_update: true
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
-  local_extensions: { offline_site: book }
+  local_extensions: { offline_site: book, launch_buttons: book }
   config:
     myst_dmath_allow_digits: false
     myst_heading_anchors: 3

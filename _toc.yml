@@ -3,10 +3,11 @@ root: notebooks/welcome
 parts:
   - caption: Learn the methods
     chapters:
+      - file: notebooks/playground
       - file: notebooks/bayes_decisions
       - file: notebooks/parzen_risk
       - file: notebooks/reject_option
-      - file: notebooks/playground
+      - file: book/course
   - caption: Check the results
     chapters:
       - file: notebooks/synthetic

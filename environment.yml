@@ -1,4 +1,5 @@
 # Conda supplies a small CPU build of torch. The rest has the versions that made the outputs.
+# Binder builds its machines from this file too.
 name: edcpaper
 channels: [conda-forge, nodefaults]
 dependencies:

@@ -6,6 +6,8 @@ on:
 permissions:
   contents: read
 concurrency: pages
+env:
+  EDCPAPER_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
 jobs:
   build:
     runs-on: ubuntu-latest
@@ -18,8 +20,26 @@ jobs:
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
-  deploy:
+  # Colab opens notebooks only from GitHub, and they need the address to install the package.
+  # This job alone may write to the repository, so it installs nothing.
+  colab:
     needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+      - run: |
+          python3 -B -m edcpaper.cli notebooks "$RUNNER_TEMP/notebooks"
+          git switch --orphan built-for-colab
+          cp -r "$RUNNER_TEMP/notebooks" .
+          git add notebooks
+          git config user.name "github-actions[bot]"
+          git config user.email "github-actions[bot]@users.noreply.github.com"
+          git commit --message "Fill in the repository's address"
+          git push --force origin built-for-colab
+  deploy:
+    needs: [build, colab]
     runs-on: ubuntu-latest
     permissions:
       pages: write
