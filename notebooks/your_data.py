@@ -13,14 +13,17 @@
 # **What would a model have saved on your own cases, and can you defend that figure?**
 #
 # Give this notebook a table of past cases, the column with their outcome, and what each mistake costs. It
-# trains on three quarters of the rows, and reports in money on the other quarter, the *held-out* rows. With no
-# file, it runs on German Credit, a public table of loans, and decides which to refuse. The costs matter more
-# than the model, so read [stating costs](../book/stating_costs.md) first.
+# trains on three quarters of the rows, reports in money on the other quarter, the *held-out* rows, and
+# [advises](../book/report.md#the-advice) you to adopt the model, to trial it, or to keep today's way. Name a date
+# in `split_by`, and it [retrains period by period](../book/report.md#a-backtest), as you would. With no file, it
+# runs on German Credit, a public table of loans, and decides which to refuse. The costs matter more than the
+# model, so read [stating costs](../book/stating_costs.md) first.
 #
 # One command runs this chapter on your file, and writes it as a page that you can send:
 #
 # ```sh
-# edcpaper report loans.csv --target BAD --pos-label 1 --fn-cost "0.75 * LOAN" --fp-cost "0.15 * LOAN"
+# edcpaper report loans.csv --target BAD --pos-label 1 --fn-cost "0.75 * LOAN" --fp-cost "0.15 * LOAN" \
+#     --action refuse --currency USD
 # ```
 #
 # There are two models. The command saves the *blend*, which [wins more often](stronger_baselines.ipynb) and
@@ -45,18 +48,22 @@ fn_cost = None  # not acting on a positive case
 tp_cost = None  # acting on a positive case; None is free
 tn_cost = None  # not acting on a negative case; None is free
 review_cost = None  # adds a third action: a review, which finds the right decision
-known_afterwards = None  # the costs known only after the outcome; None finds them
+known_afterwards = None  # the costs known only after the outcome; found if not given
+action = None  # your verb for acting on a case, such as "refuse" or "call"
+currency = None  # the unit of the costs, such as "EUR"
 model = "network"  # the one to measure and save: "network" or "blend"
+refit = False  # save a model that has learned from all the rows
 exclude = None  # columns not to learn from, separated by commas
-include = None  # columns to learn from, though they look like identifiers
-identifier = None  # the column that names the rows; None finds it
-split_by = None  # a customer column to keep together, or a date to test on the latest
-current_decision = None  # today's decisions: the target's labels, or yes for acted on
+include = None  # columns to learn from, though they look like identifiers or leaks
+identifier = None  # the column that names the rows; found if not given
+split_by = None  # a customer column to keep together, or a date to backtest by
+delay = 0  # the periods that an outcome takes to become known
+current_decision = None  # today's policy: a column of its decisions, or a condition
 group_by = None  # a column by which to break the results down
-capacity = None  # the largest share of cases that you can act on
+capacity = None  # the largest share of cases that you can act on, from 0 to 1
 read_options = None  # for an ambiguous file: the arguments of load_table, as JSON
 output_dir = None  # where to write; None is "results" if data is given
-seed = 0
+seed = 0  # another seed gives another random split
 
 # %% tags=["hide-input"]
 # Read the file
@@ -80,15 +87,19 @@ problem = read_problem(
     include=include,
     identifier=identifier,
     split_by=split_by,
+    delay=delay,
     current_decision=current_decision,
     group_by=group_by,
+    action=action,
+    currency=currency,
     read_options=read_options,
     seed=seed,
 )
 
 # %%
-# Train the model, and try it on the held-out rows
-study = Study(problem, capacity, model, dtype="float64" if data is None else "float32")
+# Train the model, and try it on rows that it has not seen
+precision = "float64" if data is None else "float32"
+study = Study(problem, capacity, model, refit=refit, dtype=precision)
 report = Report(study)
 
 # %% [markdown]
@@ -100,6 +111,12 @@ report.answer()
 # %% tags=["remove-input"]
 report.terms()
 
+# %% tags=["remove-input"]
+report.periods_in_words()
+
+# %% tags=["remove-input"]
+report.periods()
+
 # %% [markdown]
 # ## What the model adds
 
@@ -110,18 +127,19 @@ report.yardsticks()
 report.yardsticks_in_words()
 
 # %% [markdown]
-# An interval shows how a sum would vary over other samples of this many cases. It does not cover wrong
-# costs, or a future that differs from the past.
+# An interval allows for chance. It does not cover wrong costs, or a future unlike any of the past.
 #
 # ## How many cases to act on
 #
-# Each model ranks the cases, best first. Its line shows the saving if you act on so many, and then stop. The
-# model stops where it expects the next case to lose money, or when it may take no more. A higher point nearby
-# may be luck.
+# A line shows the saving if you act on the best so many cases. The model stops where it expects the next one to
+# lose money, or at the capacity. A higher point nearby may be luck.
 
 # %% tags=["remove-input"]
-# Train the other model, to compare
+# Compare the rankings
 report.money_by_count()
+
+# %% tags=["remove-input"]
+report.capacity_in_words()
 
 # %% [markdown]
 # ## Who is acted on
@@ -134,7 +152,7 @@ report.groups_in_words()
 
 # %% [markdown]
 # A case's **score** estimates the money that acting on it would save. Its **reasons** are the columns that
-# push hardest towards its decision.
+# speak most for its decision.
 
 # %% tags=["remove-input"]
 # Find the reasons for each decision
@@ -159,8 +177,8 @@ report.importance_in_words()
 # %% [markdown]
 # ## If the costs are off
 #
-# Suppose that you keep these decisions, but that a miss or a false alarm really costs less or more than you
-# stated. An error's cost here is what it adds to that of the right decision.
+# Suppose that you keep these decisions, but that an error does less or more **harm** than you stated. Its harm is
+# what it costs beyond the right decision.
 
 # %% tags=["remove-input"]
 report.sensitivity()
@@ -176,6 +194,7 @@ report.sensitivity_in_words()
 # table also shows each of them alone. The **network** [learns the decisions straight from the costs](parzen_risk.ipynb).
 
 # %% tags=["remove-input"]
+# Compare with other models
 report.models()
 
 # %% tags=["remove-input"]
@@ -184,8 +203,8 @@ report.models_in_words()
 # %% [markdown]
 # ## Can the chances be trusted?
 #
-# Of the cases that are given a chance of 20 %, about 20 % should turn out positive. Here the cases are sorted
-# into bands by their predicted chance. If the chances are right, each band lies close to the line.
+# Of the cases that are given a chance of 20 %, about 20 % should turn out positive. If so, each band of cases
+# lies close to the line.
 
 # %% tags=["remove-input"]
 report.calibration()
@@ -194,7 +213,7 @@ report.calibration()
 report.calibration_in_words()
 
 # %% [markdown]
-# ## What was read
+# ## For the analyst
 
 # %% tags=["remove-input"]
 report.reading()
@@ -215,8 +234,9 @@ if folder:
     print(f"Wrote {show.listed(study.write(folder))} to {folder}.")
 
 # %% [markdown] tags=["not-on-page"]
-# Given a file or an `output_dir`, that cell saves the model measured above, with its decisions on the held-out
-# rows. The first command below [applies it to new cases](../book/next_month.md),
+# Given a file or an `output_dir`, that cell saves the model measured above (with `refit`, one that has learned
+# from all the rows), and the decisions on the held-out rows.
+# The first command below [applies it to new cases](../book/next_month.md),
 # and the second turns this notebook into a page to send.
 #
 # ```sh

@@ -11,51 +11,56 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 
-from edcpaper.costs import Floats, Mask
+from edcpaper.costs import Floats, Mask, worth_acting
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels
+from edcpaper.policy.limits import ranks
 from edcpaper.policy.policies import Policy
 from edcpaper.report.problem import Problem
 
-AMOUNTS, TODAY = "amounts only", "today's policy"  # the names of two yardsticks
 AMOUNT_ROWS = 200_000  # plenty for a curve through a few amounts
 SHUFFLED_OF_A_CLASS = 2000
 CLEAR = 2.7  # standard errors; one of a dozen useless columns gets so far about once in 25 runs
 MOST_GROUPS = 12
 
 
-def chance_by_amounts(problem: Problem) -> Floats:
-    """Each held-out case's chance of being positive, learned from the costs known beforehand.
+def chance_by_amounts(problem: Problem, learned: Mask, decided: Mask) -> Floats:
+    """Each `decided` case's chance of being positive, learned from the costs known beforehand.
 
     It is a constant, a line or a curve in each cost's rank: the one with the least BIC. A rule that
     chased noise would be too easy to beat.
     """
-    train = np.flatnonzero(~problem.held_out)
-    train = np.random.default_rng(0).permutation(train)[:AMOUNT_ROWS]
-    ranks = {}
+    train = np.random.default_rng(0).permutation(np.flatnonzero(learned))[:AMOUNT_ROWS]
+    rows = np.concatenate([train, np.flatnonzero(decided)])
+    columns = {}
     for cost in problem.foreseen.values():
-        if np.ptp(ordered := np.sort(cost[train])) > 0 and not np.isnan(cost).any():
-            rank = ordered.searchsorted(cost) + ordered.searchsorted(cost, "right")
-            ranks[rank[train].tobytes()] = rank  # multiples of one column count once
-    positive, found = problem.positive[train], {}
-    flat = np.full(len(problem.labels), positive.mean())
-    found[log_loss(positive, flat[train], normalize=False)] = flat
-    for knots, degree in ((2, 1), (3, 2), (6, 3)) if ranks else ():
-        inputs = np.column_stack(list(ranks.values()))
+        ordered = np.sort(cost[train])
+        if np.ptp(ordered) > 0 and not np.isnan(cost).any():
+            rank = ordered.searchsorted(cost[rows]) + ordered.searchsorted(cost[rows], "right")
+            columns[rank[: len(train)].tobytes()] = rank  # multiples of one column count once
+    positive = problem.positive[train]
+    best = np.full(decided.sum(), positive.mean())
+    if not columns:
+        return best
+    least = log_loss(positive, np.full(len(train), positive.mean()), normalize=False)
+    known, new = np.split(np.column_stack(list(columns.values())), [len(train)])
+    for knots, degree in ((2, 1), (3, 2), (6, 3)):
         curve = make_pipeline(SplineTransformer(knots, degree), LogisticRegression(max_iter=1000))
-        chance = curve.fit(inputs[train], positive).predict_proba(inputs)[:, 1]
-        penalty = np.log(len(train)) / 2 * len(ranks) * (knots + degree - 2)
-        found[log_loss(positive, chance[train], normalize=False) + penalty] = chance
-    return found[min(found)][problem.held_out]
+        curve.fit(known, positive)
+        penalty = np.log(len(train)) / 2 * len(columns) * (knots + degree - 2)
+        loss = log_loss(positive, curve.predict_proba(known)[:, 1], normalize=False) + penalty
+        if loss < least:
+            least, best = loss, curve.predict_proba(new)[:, 1]
+    return best
 
 
-def running_gains(stakes: Floats, scores: Mapping[str, Floats], chosen: int) -> pd.DataFrame:
-    """What acting on the best cases saves over acting on none, at some counts and at `chosen`."""
+def running_gains(stakes: Floats, orders: Mapping[str, np.ndarray], chosen: int) -> pd.DataFrame:
+    """What acting on the first cases of each order saves over acting on none, at some counts."""
     rows = len(stakes)
     counts = np.r_[np.linspace(0, rows, 201), np.linspace(0, min(3 * chosen, rows), 101), chosen]
     counts = np.unique(counts.astype(int))
-    sums = {n: stakes[np.argsort(-s, kind="stable")].cumsum() for n, s in scores.items()}
-    return pd.DataFrame({name: np.r_[0, gains][counts] for name, gains in sums.items()}, counts)
+    sums = {name: np.r_[0, stakes[order].cumsum()] for name, order in orders.items()}
+    return pd.DataFrame({name: gains[counts] for name, gains in sums.items()}, counts)
 
 
 def _groups(values: pd.Series) -> pd.Categorical:
@@ -104,12 +109,14 @@ def shuffling_losses(
     """
     classes = [stream.permutation(np.flatnonzero(positive == side)) for side in (False, True)]
     rows = np.sort(np.hstack([members[:SHUFFLED_OF_A_CLASS] for members in classes]))
-    weights = np.array([max(len(c) / SHUFFLED_OF_A_CLASS, 1) for c in classes])[1 * positive[rows]]
+    of_negative, of_positive = (max(len(c) / SHUFFLED_OF_A_CLASS, 1) for c in classes)
+    weights = np.where(positive[rows], of_positive, of_negative)
     sample = cases.iloc[rows].reset_index(drop=True)
 
     def gains(scores: Floats) -> Floats:
-        order, acted = np.argsort(-scores, kind="stable"), scores >= 0
+        acted = worth_acting(scores)
         if policy.capacity is not None:
+            order = ranks(scores).argsort()
             acted[order[weights[order].cumsum() > policy.capacity * len(cases) + 1e-6]] = False
         return acted * weights * stakes[rows]
 
@@ -117,8 +124,10 @@ def shuffling_losses(
     ruling = policy.rule(sample, explain=len(names) > most)
     tried, before, found = names, gains(ruling.scores), {}
     if len(names) > most:
-        sway = np.abs(weights * stakes[rows]) @ np.abs(policy.pushes(sample, ruling))
-        tried = [names[n] for n in np.sort(np.argsort(-sway, kind="stable")[:most])]
+        influence = np.abs(weights * stakes[rows]) @ np.abs(
+            policy.support(sample, ruling)[names].to_numpy()
+        )
+        tried = [names[n] for n in np.sort(np.argsort(-influence, kind="stable")[:most])]
     copies = pd.concat([sample] * repeats, ignore_index=True)
     for name in tried:
         donors = np.hstack([stream.permutation(len(cases))[: len(rows)] for _ in range(repeats)])

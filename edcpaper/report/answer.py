@@ -1,101 +1,83 @@
-"""The three sentences that open a report: the saving, what the model adds, and the verdict."""
+"""The three paragraphs that open a report: what to do and why, the saving, and what it takes."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from edcpaper.policy.uncertainty import rough
-from edcpaper.report.analyses import AMOUNTS, TODAY
-from edcpaper.show.text import plain
+from edcpaper.policy.wording import percent
+from edcpaper.report.advice import Cause
+from edcpaper.report.words import Words
+from edcpaper.show.text import counted, listed, plain
 
 if TYPE_CHECKING:  # it loads torch
     from edcpaper.report.study import Study
 
-YARDSTICKS = {
-    "never act": "never acting",
-    "always act": "acting on every case",
-    "act at random": "acting at random",
-    AMOUNTS: "the rule on amounts",
-    TODAY: "today's policy",
+ADVICE = {
+    "adopt": "**Adopt the model** to choose which cases to {}.",
+    "trial": "**Trial the model on a sample** before it chooses which cases to {}.",
+    "keep": "**Keep today's way** of choosing which cases to {}.",
 }
 
 
-def digits(study: Study) -> int:
-    return 0 if study.policies["cost"].abs().max() > 1000 else 2
-
-
-def money(study: Study, amount: float) -> str:
-    return f"{amount:z,.{digits(study)}f}"
-
-
-def percent(share: float) -> str:
-    """Whole, unless that would round a rare thing, or a rare exception, away."""
-    rest = min(share, 10 * abs(1 - share))
-    return f"{100 * share:.{0 if rest >= 0.1 or not rest else 1 if rest >= 0.01 else 2}f} %"
-
-
-def saves(study: Study, gain: pd.Series, verb: str = "saves") -> str:
-    amount = gain["difference"]
-    return f"**{verb if amount >= 0 else 'loses'} {money(study, abs(amount))}**"
-
-
-def range_of(study: Study, gain: pd.Series) -> str:
-    kind = "rough 95 % interval" if any(rough(study.positive, study.groups)) else "95 % interval"
-    of = " of the saving:" if gain["difference"] < 0 else ""
-    return f"({kind}{of} {money(study, gain['low'])} to {money(study, gain['high'])})"
-
-
-def outcome(study: Study) -> str:
-    return f"{plain(study.problem.labels.name)} is {plain(study.problem.pos_label)}"
-
-
-def _saving(study: Study) -> str:
-    gain = study.policies.loc[study.trivial]
-    share = f", or {percent(abs(gain['difference']) / gain['cost'])}," if gain["cost"] > 0 else ""
-    return (
-        f"On {len(study.positive):,} past cases that it had not seen, the model "
-        f"{saves(study, gain)}{share} compared with {YARDSTICKS[study.trivial]} "
-        f"{range_of(study, gain)}."
-    )
-
-
-def _added(study: Study) -> str:
-    table = study.policies
-    if AMOUNTS not in table.index:
-        first = "The costs are the same for every case, so the amounts alone would save nothing"
-    else:
-        alone = table["cost"][study.trivial] - table["cost"][AMOUNTS]
-        gain, first = table.loc[AMOUNTS], "A rule that looks only at the amounts at stake would"
-        if alone <= 0:
-            first += " save nothing"
-        else:
-            first += f" save {money(study, alone)}, and the model {saves(study, gain, 'adds')}"
-            first += " to that" if gain["difference"] >= 0 else " against it"
-    if TODAY not in table.index:
-        return f"{first}."
-    return f"{first}; compared with today's policy, the model {saves(study, table.loc[TODAY])}."
-
-
-def _verdict(study: Study) -> str:
-    fair = study.policies.drop(study.policies.index[:2].drop(study.trivial))
-    better, level = fair[fair["high"] < 0], fair[fair["low"] <= 0]
-    if len(better):
-        verdict = f"but **{YARDSTICKS[better['cost'].idxmin()]} does better**"
-    elif len(level):
-        names = " or ".join(YARDSTICKS[name] for name in level.index)
-        verdict = f"but **it is not shown to beat {names}**"
-    else:
-        verdict = "and **its gain is too large to be chance**"
-    if study.problem.warnings:
-        verdict += " (mind the warning" + "s" * (len(study.problem.warnings) > 1) + " below)"
-    caught = study.acted[study.positive].mean()
-    return (
-        f"It acts on {percent(study.acted.mean())} of the cases, catching "
-        f"{percent(caught)} of all those where {outcome(study)}, {verdict}."
-    )
-
-
 def sentences(study: Study) -> list[str]:
-    return [_saving(study), _added(study), _verdict(study)]
+    words = Words(study)
+    advice = ADVICE[study.headline.advice].format(words.act)
+    return [f"{advice} {_why(study, words)}", _saving(study, words), _actions(study, words)]
+
+
+def _why(study: Study, words: Words) -> str:
+    periods, unit = study.evidence.by_period, study.problem.parts.unit
+    match study.headline.cause:
+        case Cause.NO_SAVING:
+            return "The model saved nothing on past cases."
+        case Cause.LEAK:
+            return (
+                "The saving below may be far too high: the model may have seen something that it "
+                "would not know in use. Have the warning at the foot checked first."
+            )
+        case Cause.TOO_FEW:
+            scarce = f"{unit}s" if len(periods) == 1 else "separate cases or groups"
+            return f"There are too few {scarce} to tell a gain from chance."
+        case Cause.LOST_PERIOD:
+            lost = listed(map(plain, periods.index[periods["lost"]]))
+            return f"It gains overall, but it clearly lost money in {lost}, and may again."
+        case Cause.CHANCE:
+            return "It gains on past cases, but chance could explain that."
+        case Cause.SIMPLER_RULE:
+            rules = " or ".join(plain(words.yardstick(name)) for name in study.headline.unbeaten)
+            return f"It gains, but it is not shown to beat {rules}, which needs no model."
+    steady = f", and no {unit} clearly lost money" if len(periods) else ""
+    return f"Its gain is too large to be chance{steady}."
+
+
+def _saving(study: Study, words: Words) -> str:
+    evidence, headline = study.evidence, study.headline
+    cases = f"{len(evidence.rows):,} past cases that it had not seen"
+    if evidence.periods:
+        cases += f", in {counted(len(evidence.periods), study.problem.parts.unit)}"
+    share = "" if headline.savings is None else f", or {percent(abs(headline.savings))},"
+    interval = words.interval(evidence.yardsticks.loc[headline.against], evidence)
+    return (
+        f"On {cases}, the model {words.saves(headline.saved)}{share} compared with "
+        f"{words.against} {interval}."
+    )
+
+
+def _actions(study: Study, words: Words) -> str:
+    measured, acted = study.evidence.measured, study.evidence.acted
+    said = f"It would {words.act} {percent(acted.mean())} of the cases"
+    if measured.positive.any():
+        caught = percent(acted[measured.positive].mean())
+        said += f", among them {caught} of those where {words.outcome}"
+    if measured.today_acted is None:
+        return f"{said}."
+    said += f". Today's policy would {words.act} {percent(measured.today_acted.mean())}"
+    if not measured.today_exceeds:
+        return f"{said}."
+    when = ""
+    if measured.today_acted.mean() <= study.capacity:
+        when = f" in at least one {study.problem.parts.unit}"
+    return (
+        f"{said}, which **exceeds the capacity** of {100 * study.capacity:g} %{when}, so it was "
+        "cut to that limit for the comparison."
+    )

@@ -8,15 +8,21 @@ from __future__ import annotations
 import ast
 import html
 import json
+import logging
+import sys
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from edcpaper.report import parameters
 from edcpaper.report.answer import sentences
+from edcpaper.report.defaults import with_defaults
+from edcpaper.report.outputs import check_folder
 from edcpaper.report.page import Notebook, on_page, render
-from edcpaper.report.study import Study, check_folder
+from edcpaper.report.study import Study, progress
 from edcpaper.show.text import listed
 
 FORMS = {"_repr_png_": "image/png", "_repr_html_": "text/html", "_repr_markdown_": "text/markdown"}
@@ -24,10 +30,11 @@ FORMS = {"_repr_png_": "image/png", "_repr_html_": "text/html", "_repr_markdown_
 
 def _outputs(source: str, names: dict[str, Any]) -> list[dict[str, Any]]:
     """Run a cell of ours, and give its last value as a notebook would store it."""
-    *first, last = body = ast.parse(source).body
+    statements = ast.parse(source).body
+    last = statements.pop() if isinstance(statements[-1], ast.Expr) else None
+    exec(compile(ast.Module(statements, []), "your_data", "exec"), names)
     if not isinstance(last, ast.Expr):
-        first, last = body, ast.Expr(ast.parse("None", mode="eval").body)
-    exec(compile(ast.Module(first, []), "your_data", "exec"), names)
+        return []
     value = eval(compile(ast.Expression(last.value), "your_data", "eval"), names)
     for method, kind in FORMS.items():
         if hasattr(value, method):
@@ -47,9 +54,24 @@ def _run(notebook: Notebook, parameters: dict[str, Any]) -> Study:
             step = source.splitlines()[0].removeprefix("# ")
             print(f"[{steps.index(source) + 1}/{len(steps)}] {step}", flush=True)
         cell["outputs"] = _outputs(source, names)
-        names |= parameters if "parameters" in tags else {}
+        if "parameters" in tags:
+            names |= parameters
     notebook["metadata"]["papermill"] = {"parameters": parameters}
     return names["study"]
+
+
+@contextmanager
+def _printing_progress() -> Iterator[None]:
+    """The steps inside a cell, such as the periods of a backtest."""
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setFormatter(logging.Formatter("      %(message)s"))
+    progress.addHandler(handler)
+    progress.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        progress.removeHandler(handler)
+        progress.setLevel(logging.NOTSET)
 
 
 def report(chapter: Path, folder: Path, given: dict[str, Any], reading: dict[str, Any]) -> Study:
@@ -58,11 +80,12 @@ def report(chapter: Path, folder: Path, given: dict[str, Any], reading: dict[str
     if reading:
         own = parameters.reading(given.get("read_options"))
         given = given | {"read_options": {n: v for n, v in own.items() if v != []} | reading}
-    notebook = json.loads(chapter.read_bytes())
-    with warnings.catch_warnings():
+    notebook = json.loads(with_defaults(chapter.read_bytes()))
+    with warnings.catch_warnings(), _printing_progress():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the text has the names in full
         study = _run(notebook, given)
-    written = study.write(folder, render(notebook, f"Decisions on {study.problem.title}"))
-    answer = html.unescape(" ".join(sentences(study)).replace("**", ""))
-    print(f"\n{textwrap.fill(answer, 100)}\n\nWrote {listed(written)} to {folder}.", flush=True)
+        written = study.write(folder, render(notebook, f"Decisions on {study.problem.title}"))
+    for paragraph in sentences(study):
+        print(f"\n{textwrap.fill(html.unescape(paragraph.replace('**', '')), 100)}")
+    print(f"\nWrote {listed(written)} to {folder}.", flush=True)
     return study

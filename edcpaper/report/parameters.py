@@ -8,18 +8,21 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import Any
 
+from edcpaper.benchmark.screening.columns import NO, YES
 from edcpaper.data.levels import level_key
 from edcpaper.reading.tables import load_table
+
+LONGEST_WORD = 40
 
 
 def matches(given: Any, choice: Any) -> bool:
     """Whether `given` is `choice`, or what papermill would have made of it."""
     if isinstance(given, str):
         return given == str(choice)
+    if isinstance(given, bool):
+        return str(given) == str(choice)
     with suppress(ValueError):
-        return isinstance(given, bool) == (str(choice) in ("True", "False")) and (
-            given == (str(choice) == "True" if isinstance(given, bool) else float(choice))
-        )
+        return given == float(choice)
     return False
 
 
@@ -55,6 +58,23 @@ def costs_named(given: Any) -> list[str] | None:
         return None
     names = [str(name).lower().replace("-", "_") for name in listed(given)]
     return [name for name in names if name not in ("none", "false")]
+
+
+def words(**given: Any) -> dict[str, str]:
+    """`action` and `currency`, where they are given."""
+    found = {name: " ".join(str(word).split()) for name, word in given.items() if word is not None}
+    for name, word in found.items():
+        if len(word) > LONGEST_WORD:
+            raise ValueError(f"{name} must have at most {LONGEST_WORD} characters: it is a word.")
+    return {name: word for name, word in found.items() if word}
+
+
+def flag(name: str, given: Any) -> bool:
+    """papermill leaves `-p refit false` as text, which Python would take for true."""
+    word = level_key(False if given is None else given)
+    if word not in YES | NO:
+        raise ValueError(f"{name} must be True or False, but is {given!r}.")
+    return word in YES
 
 
 def reading(given: dict[str, Any] | str | None) -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,20 +14,25 @@ import pandas as pd
 
 from edcpaper.arguments import check_count
 from edcpaper.benchmark.screening import checks
-from edcpaper.benchmark.screening.columns import NO, YES, is_code, is_identifier, require
-from edcpaper.benchmark.screening.split import split
+from edcpaper.benchmark.screening.columns import require
+from edcpaper.benchmark.screening.families import find_families
+from edcpaper.benchmark.screening.split import Split, split
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask, positive_label
 from edcpaper.data.amounts import afterwards, amounts, bill, columns_of, rows_of
 from edcpaper.data.catalogue import load, source
-from edcpaper.data.encoding import kind_of
 from edcpaper.data.formulas import Formula
-from edcpaper.data.levels import as_levels, level_codes, level_key
 from edcpaper.moved import old_names
-from edcpaper.policy.uncertainty import rough
+from edcpaper.policy.current import todays_formula, todays_scores
 from edcpaper.reading.tables import read_table
 from edcpaper.report import parameters
+from edcpaper.report.defaults import DEFAULTS
+from edcpaper.report.remarks import screen
+from edcpaper.report.roles import assign_roles
 
 __getattr__ = old_names(__name__)
+
+SHIPPED = "german"  # the table that comes with the package
+CONDITION = re.compile(r"[<>=(`]|\b(in|not|and|or)\b")  # else a name is a mistyped column's
 
 
 @dataclass(frozen=True)
@@ -40,19 +47,37 @@ class Problem:
     foreseen: dict[str, Floats]  # the costs as known when deciding: NaN where they are not
     review_cost: tuple[Floats, Floats] | None  # for a negative case, and for a positive one
     identifiers: pd.Series
-    current: Mask | None  # today's decisions
+    current_scores: Floats | None  # today's policy acts where they are above zero
     grouping: pd.Series | None  # the column by which the report breaks its results down
-    held_out: Mask
-    groups: np.ndarray  # rows of one group stay together, in the split and in the intervals
-    split: str
+    parts: Split
     columns: pd.DataFrame  # what was read, and what became of it
     notes: list[str]
     warnings: list[str]
+    leaks: list[str]  # the warnings that rule out the advice to adopt
+    excluded: list[str]  # columns whose text the page must not quote
     settings: dict[str, Any]
 
     @property
     def positive(self) -> Mask:
         return (self.labels == self.pos_label).to_numpy(dtype=bool)
+
+    @property
+    def current(self) -> Mask | None:
+        """Today's decisions."""
+        return None if self.current_scores is None else self.current_scores > 0
+
+    @property
+    def held_out(self) -> Mask:
+        return self.parts.held_out
+
+    @property
+    def groups(self) -> np.ndarray:
+        """The rows of one group stay together: in the split, the fit and the intervals."""
+        return self.parts.groups
+
+    @property
+    def split(self) -> str:
+        return self.parts.words
 
 
 def read_problem(
@@ -64,45 +89,54 @@ def read_problem(
     include: str | Sequence[str] | None = None,
     identifier: str | None = None,
     split_by: str | None = None,
+    delay: int = DEFAULTS["delay"],
     current_decision: str | None = None,
     group_by: str | None = None,
     known_afterwards: str | Sequence[str] | None = None,
+    action: str | None = None,
+    currency: str | None = None,
     read_options: dict[str, Any] | str | None = None,
-    seed: int = 0,
+    seed: int = DEFAULTS["seed"],
     **prices: str | float | None,
 ) -> Problem:
     """`prices` are the four costs and `review_cost`. With no `data`, German Credit stands in."""
     check_count("seed", seed, least=0)
+    check_count("delay", delay, least=0)
+    words = parameters.words(action=action, currency=currency)
     options = parameters.reading(read_options)
-    if data is None:
+    shipped = data is None or (data == SHIPPED and not Path(SHIPPED).is_file())
+    if shipped:
         target = "bad" if target is None else target
-        prices |= {n: getattr(source("german"), n) for n in COST_NAMES if prices.get(n) is None}
+        prices |= {n: getattr(source(SHIPPED), n) for n in COST_NAMES if prices.get(n) is None}
     formulas = {name: Formula(price, name) for name, price in prices.items() if price is not None}
-    if data is None:
-        german = load("german")
+    given = {"current_decision": current_decision, "split_by": split_by, "group_by": group_by}
+    given = {role: name for role, name in given.items() if name not in (None, "")}
+    if shipped:
+        german = load(SHIPPED)
         table = written = german.features.assign(bad=german.positive.astype(int))
+        forms = {}
     else:
-        needed = [target, split_by, current_decision, group_by]
-        needed += [column for formula in formulas.values() for column in formula.columns]
-        whole = (
-            exclude if isinstance(exclude, list | tuple) else [exclude]
-        )  # a name may have commas
-        unread = [identifier, *whole, *parameters.listed(exclude)]
-        text: Any = _as_text(options["text"], unread, needed)
-        table, written = read_table(str(data), **options | {"text": text})
-        require(table, "text", [] if callable(options["text"]) else options["text"])
+        needed = [target, *given.values(), *_computed_with(formulas.values(), current_decision)]
+        table, written, forms = _read(str(data), options, identifier, exclude, needed)
+
     if target is None:
         raise ValueError(f"target is missing: name the outcome among {', '.join(table)}.")
-    if unpriced := [name for name in ("fp_cost", "fn_cost") if name not in formulas]:
-        raise ValueError(f"{unpriced[0]} is missing: give a number, or a formula over the columns.")
-    given = {"target": target, "identifier": identifier, "split_by": split_by}
-    given |= {"current_decision": current_decision, "group_by": group_by}
-    named = {k: _columns(table, k, [v])[0] for k, v in given.items() if v is not None and v != ""}
+    for name in ("fp_cost", "fn_cost"):
+        if name not in formulas:
+            raise ValueError(f"{name} is missing: give a number, or a formula over the columns.")
+    if identifier not in (None, ""):
+        given["identifier"] = identifier
+    condition = _condition(given.get("current_decision"), table)
+    if condition is not None:
+        del given["current_decision"]
+    given["target"] = target
+    named = {role: _columns(table, role, [name])[0] for role, name in given.items()}
     excluded = _columns(table, "exclude", parameters.listed(exclude, table))
     included = _columns(table, "include", parameters.listed(include, table))
 
     labels = table[named["target"]]
-    for formula in formulas.values():
+    all_formulas = [*formulas.values()] if condition is None else [*formulas.values(), condition]
+    for formula in all_formulas:
         if labels.name in columns_of(formula, table):
             raise ValueError(
                 f"{formula.name} uses the target {labels.name!r}: state it for either outcome."
@@ -113,73 +147,62 @@ def read_problem(
     pos_label = _positive_label(labels, pos_label, symmetric)
     positive = (labels == pos_label).to_numpy(dtype=bool)
     costs = bill(formulas, table, positive)
-    parts = split(table, named.get("split_by"), positive, seed)
-    held_out, groups, how = parts.held_out, parts.groups, parts.words
-    train = ~held_out
+    review = amounts(formulas["review_cost"], table) if "review_cost" in formulas else None
+    today = named.get("current_decision") if condition is None else condition.source
+    outcomes = [labels[~positive].iloc[0], pos_label]
+    current_scores = None if today is None else todays_scores(today, table, outcomes)
 
     priced = list({column for f in formulas.values() for column in columns_of(f, table)})
     overriding = parameters.costs_named(known_afterwards)
-    late_costs, late = afterwards(formulas, table.loc[train, priced], positive[train], overriding)
-    free = table.columns.difference([*priced, *included], sort=False)
-    ids = [name for name in free if is_identifier(name, table[name])]
-    left_out = {n: "left out: one value" for n in table if table[n].nunique(dropna=False) < 2}
-    left_out |= dict.fromkeys(ids, "left out: an identifier")
-    left_out |= dict.fromkeys(excluded, "left out: named in exclude")
-    left_out |= dict.fromkeys(late, "left out: known only afterwards")
-    roles = {role: name for role, name in reversed(named.items()) if role != "group_by"}
-    left_out |= {name: f"not a feature: the {role}" for role, name in roles.items()}
-    codes = {n: as_levels(table[n]) for n in free if n not in left_out and is_code(n, table[n])}
-    features = table.drop(columns=list(left_out)).assign(**codes)
-    if features.columns.empty:
-        fates = "; ".join(f"{name} is {fate}" for name, fate in left_out.items())
-        raise ValueError(f"No column is left to learn from: {fates}.")
+    late_costs, late = afterwards(formulas, table[priced], positive, overriding)
+    roles = assign_roles(table, named, excluded, [*priced, *included], late)
+    cost_only = [name for name in roles.left_out if name in priced and name not in late]
+    families = find_families(roles.features, positive)
+    parts = split(table, named.get("split_by"), positive, seed, families, delay)
+    visible = table.drop(columns=[labels.name, *late])
+    remarks = screen(visible, roles, positive, parts, families, included)
 
-    found = [name for name in ids if name not in excluded and name not in roles.values()]
-    identifier = named.get("identifier") or max(ids, key=lambda n: table[n].nunique(), default=None)
-    review = amounts(formulas["review_cost"], table) if "review_cost" in formulas else None
-    today, grouping = (table.get(named.get(role)) for role in ("current_decision", "group_by"))
-    others = table.drop(columns=[labels.name, *late])
-    shared, memorised = checks.both_sides(others, [identifier, *ids], positive, held_out)
-    spellings = {n: f.spellings(table) for n, f in formulas.items() if f.text_columns}
-    kept = {n: v for n, v in options.items() if n not in ("na_values", "text")}
+    settings = {formula.name: formula.source for formula in all_formulas} | named | words
+    settings |= {
+        "identifier": roles.identifier,
+        "seed": seed,
+        "delay": delay,
+        "na_values": options["na_values"],
+        "known_afterwards": late_costs,
+        "afterwards_columns": late,
+        "read_options": {n: v for n, v in options.items() if n not in ("na_values", "text")},
+        "forms": forms,
+    }
+    spellings = {f.name: f.spellings(table) for f in all_formulas if f.text_columns}
+    if spellings:
+        settings["spellings"] = spellings
     return Problem(
-        title="German Credit" if data is None else Path(str(data)).name,
-        path=None if data is None else Path(str(data)).expanduser().resolve(),
-        features=features,
-        cases=features.assign(**{n: table[n] for n in left_out if n in priced and n not in late}),
+        title="German Credit" if shipped else Path(str(data)).name,
+        path=None if shipped else Path(str(data)).expanduser().resolve(),
+        features=roles.features,
+        cases=roles.features.assign(**{name: table[name] for name in cost_only}),
         labels=labels,
         pos_label=pos_label,
         costs=costs,
         foreseen=vars(costs) | stated | dict.fromkeys(late_costs, np.full(len(table), np.nan)),
         review_cost=None if review is None else (review + costs.tn_cost, review + costs.tp_cost),
-        identifiers=identifiers(written, identifier),
-        current=None if today is None else _decisions(today, labels, pos_label),
-        grouping=grouping,
-        held_out=held_out,
-        groups=groups,
-        split=how,
-        columns=_overview(table.assign(**codes), left_out),
-        notes=[
-            *table.attrs.get("notes", []),
-            *checks.clocks(features),
-            *checks.dropped_measurements(table.loc[train, found], positive[train]),
-            *shared,
-            *rough(positive[held_out], groups[held_out]),
-        ],
+        identifiers=identifiers(written, roles.identifier),
+        current_scores=current_scores,
+        grouping=table.get(named.get("group_by")),
+        parts=parts,
+        columns=roles.overview,
+        notes=[*table.attrs.get("notes", []), *remarks.notes],
         warnings=[
             *checks.known_afterwards(late_costs, late, overriding is None),
             *checks.inverted_costs(costs, positive),
             *checks.placeholders(costs, positive),
-            *(sentence for formula in formulas.values() for sentence in formula.doubts(table)),
-            *checks.inverted_decisions(today, pos_label),
-            *memorised,
-            *checks.leaks(features[train], positive[train]),
+            *(sentence for formula in all_formulas for sentence in formula.warnings(table)),
+            *checks.inverted_decisions(table.get(named.get("current_decision")), pos_label),
+            *remarks.warnings,
         ],
-        settings={n: f.source for n, f in formulas.items()}
-        | named
-        | {"identifier": identifier, "seed": seed, "na_values": options["na_values"]}
-        | {"known_afterwards": late_costs, "afterwards_columns": late, "read_options": kept}
-        | ({"spellings": spellings} if spellings else {}),
+        leaks=remarks.leaks,
+        excluded=[name for name in excluded if name != named.get("identifier")],
+        settings=settings,
     )
 
 
@@ -188,18 +211,46 @@ def identifiers(table: pd.DataFrame, name: str | None) -> pd.Series:
     return table[name] if name in table else pd.Series(np.arange(1, len(table) + 1), name="row")
 
 
-def _as_text(own: Any, unread: list[Any], needed: list[Any]) -> Callable[[str], bool]:
+def _computed_with(costs: Iterable[Formula], current_decision: Any) -> list[str]:
+    """The columns of the formulas. Only the file will tell if today's policy is one of them."""
+    columns = [column for formula in costs for column in formula.columns]
+    if isinstance(current_decision, str):
+        with suppress(ValueError):
+            columns += Formula(current_decision, "current_decision").columns
+    return columns
+
+
+def _read(
+    path: str, options: dict[str, Any], identifier: Any, exclude: Any, needed: list[Any]
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
     """A column that nothing computes with stays text, so that its flaws cannot stop the run."""
+    whole = exclude if isinstance(exclude, list | tuple) else [exclude]  # a name may have commas
+    unread = [identifier, *whole, *parameters.listed(exclude)]
+    own = options["text"]
+    asked: Callable[[str], bool] = own if callable(own) else own.__contains__
 
     def among(names: list[Any], column: str) -> bool:
         return any(parameters.matches(name, column) for name in names)
 
-    asked = own if callable(own) else own.__contains__
-    return lambda column: asked(column) or (among(unread, column) and not among(needed, column))
+    def is_text(column: str) -> bool:
+        return asked(column) or (among(unread, column) and not among(needed, column))
+
+    table, written = read_table(path, **options | {"text": is_text})
+    if not callable(own):
+        require(table, "text", own)
+    return table, written, {}
+
+
+def _condition(current_decision: Any, table: pd.DataFrame) -> Formula | None:
+    """Today's policy as a formula, or None if it is meant as a column."""
+    if not isinstance(current_decision, str) or not CONDITION.search(current_decision):
+        return None
+    return todays_formula(current_decision, table.columns)
 
 
 def _columns(table: pd.DataFrame, role: str, given: list[Any]) -> list[str]:
-    require(table, role, names := [parameters.meant(role, name, table) for name in given])
+    names = [parameters.meant(role, name, table) for name in given]
+    require(table, role, names)
     return names
 
 
@@ -219,25 +270,3 @@ def _positive_label(labels: pd.Series, wanted: Any, symmetric: bool) -> Any:
         return found[found.index(positive_label(found, wanted, symmetric))]
     except ValueError as error:
         raise ValueError(f"The target {labels.name!r}: {error}") from None
-
-
-def _decisions(column: pd.Series, labels: pd.Series, pos_label: Any) -> Mask:
-    """Today's decisions, written as the target's labels, or else with 1 or yes for acting."""
-    outcomes = as_levels(pd.Series([labels[labels != pos_label].iloc[0], pos_label]))
-    if ((codes := level_codes(outcomes.tolist(), column)) >= 0).all():
-        return codes == 1
-    words = as_levels(column).map({word: level_key(word) for word in as_levels(column).unique()})
-    if (odd := ~words.isin(YES | NO)).any():
-        raise ValueError(
-            f"current_decision {column.name!r} must hold the target's labels, 1/0 or yes/no, "
-            f"but holds {words[odd].iloc[0]!r} in {rows_of(odd)}."
-        )
-    return words.isin(YES).to_numpy()
-
-
-def _overview(table: pd.DataFrame, left_out: dict[str, str]) -> pd.DataFrame:
-    facts = {
-        name: (kind_of(v), v.nunique(), int(v.isna().sum()), left_out.get(str(name), "feature"))
-        for name, v in table.items()
-    }
-    return pd.DataFrame.from_dict(facts, "index", columns=["type", "distinct", "missing", "use"])

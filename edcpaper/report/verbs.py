@@ -10,23 +10,28 @@ from typing import Any
 from edcpaper.flags import COSTS, add_flags, given
 from edcpaper.reading.advice import as_flags
 from edcpaper.reading.flags import READING
+from edcpaper.report.defaults import COMMAND_MODEL, OUTPUT_DIR, PARAMETERS
 
 COLUMN = {"metavar": "COLUMN"}
 COLUMNS = {"metavar": "A,B", "action": "append"}
-PROBLEM: dict[str, dict] = {  # the other parameters of `your_data`
-    "target": COLUMN | {"help": "the outcome, which has two labels"},
-    "pos_label": {"metavar": "LABEL", "help": "the outcome to act on; needed unless it is 1"},
-    "review_cost": {"metavar": "FORMULA", "help": "adds a review, which finds the right decision"},
-    "known_afterwards": COLUMNS | {"help": "costs known only after the outcome, or none"},
-    "exclude": COLUMNS | {"help": "columns not to learn from"},
-    "include": COLUMNS | {"help": "columns to learn from, though they look like identifiers"},
-    "identifier": COLUMN | {"help": "names the rows; default: it is found"},
-    "split_by": COLUMN | {"help": "a customer to keep together, or a date to test on the latest"},
-    "current_decision": COLUMN | {"help": "today's decisions, to compare with"},
-    "group_by": COLUMN | {"help": "shows each group's decisions, errors and cost"},
-    "capacity": {"type": float, "metavar": "SHARE", "help": "the most that you can act on, to 1"},
-    "read_options": {"metavar": "JSON", "help": "the reading options below, all in one"},
-    "seed": {"type": int, "help": "another random split"},
+PROBLEM: dict[str, dict] = {  # how each other parameter of `your_data` is typed as a flag
+    "target": COLUMN,
+    "pos_label": {"metavar": "LABEL"},
+    "review_cost": {"metavar": "FORMULA"},
+    "known_afterwards": COLUMNS,
+    "action": {"metavar": "VERB"},
+    "currency": {"metavar": "UNIT"},
+    "refit": {"action": "store_const", "const": True},
+    "exclude": COLUMNS,
+    "include": COLUMNS,
+    "identifier": COLUMN,
+    "split_by": COLUMN,
+    "delay": {"type": int, "metavar": "PERIODS"},
+    "current_decision": {"metavar": "COLUMN_OR_FORMULA"},
+    "group_by": COLUMN,
+    "capacity": {"type": float, "metavar": "SHARE"},
+    "read_options": {"metavar": "JSON"},
+    "seed": {"type": int},
 }
 
 
@@ -58,10 +63,16 @@ def _page(arguments: argparse.Namespace) -> int:
 
 def _add_report_arguments(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument
-    add("data", metavar="FILE", help="past cases: a CSV, TSV, xlsx or Parquet file")
-    add("--output-dir", type=Path, default=Path("results"), metavar="DIR", help="default: results")
-    add("--model", default="blend", help="the one to save: blend (the default) or network")
-    add_flags(verb, COSTS | PROBLEM)
+    files = "past cases: a CSV, TSV, xlsx or Parquet file, or german for the table that ships"
+    add("data", metavar="FILE", help=files)
+    add("--output-dir", type=Path, default=OUTPUT_DIR, metavar="DIR", help="default: %(default)s")
+    add(
+        "--model",
+        default=COMMAND_MODEL,
+        help=f"{PARAMETERS['model'].meaning}; default: %(default)s",
+    )
+    explained = {name: flag | {"help": PARAMETERS[name].meaning} for name, flag in PROBLEM.items()}
+    add_flags(verb, COSTS | explained)
     text = {"nargs": "+", "metavar": "COLUMN", "help": "columns to keep as they are written"}
     add_flags(verb.add_argument_group("reading an ambiguous file"), READING | {"text": text})
 

@@ -158,7 +158,8 @@ def test_the_amounts_get_the_credit_for_what_they_alone_save(tmp_path):
 def test_the_rule_on_amounts_learns_that_large_ones_go_bad(tmp_path):
     LOANS.assign(loan=(1000 * DEBT).round() + 1).to_csv(tmp_path / "t.csv", index=False)
     problem = read_problem(tmp_path / "t.csv", "bad", fn_cost="5 * loan", fp_cost="loan")
-    assert np.abs(chance_by_amounts(problem) - DEBT[problem.held_out] ** 4).mean() < 0.03
+    chance = chance_by_amounts(problem, ~problem.held_out, problem.held_out)
+    assert np.abs(chance - DEBT[problem.held_out] ** 4).mean() < 0.03
 
 
 def test_nothing_decides_on_a_claim(tmp_path):
