@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from edcpaper import MinimumRiskClassifier, load_model, show, total_cost
 from edcpaper.cli import main
-from edcpaper.policy.policies import BlendPolicy, NetworkPolicy, ReviewPolicy
+from edcpaper.policy.policies import BlendPolicy, BlendReviewPolicy, NetworkPolicy
 from edcpaper.report.analyses import by_group, chance_by_amounts
 from edcpaper.report.answer import sentences
 from edcpaper.report.problem import read_problem
@@ -64,16 +64,19 @@ def test_it_saves_the_blend_that_it_measured(sent):
     assert summary["test_cost"] == pytest.approx(total_cost(rows["bad"], again, **costs))
     assert {"logistic regression", "boosted trees"} <= summary["against_two_step_rules"].keys()
     assert list(summary["against_other_model"]) == ["network"]
-    assert "[1/5] Read the file" in printed and "report.html" in printed
+    assert "[1/6] Read the file" in printed and "report.html" in printed
 
 
-def test_the_page_opens_with_three_sentences_that_quote_the_summary(sent):
+def test_the_page_opens_with_the_advice_and_the_one_figure_of_the_summary(sent):
     _, page, summary, _ = sent
-    first, against = " ".join(p.text for p in page.select("p")[:3]), summary["against_policies"]
-    assert len(re.findall(r"\.(?: |$)", first)) == 3 and "too large to be chance" in first
-    trivial = min(against["never act"], against["always act"], key=lambda row: row["cost"])
-    for row in (trivial, against["amounts only"], against["today's policy"]):
-        assert f"{row['saved']:,.0f}" in first
+    box, headline = " ".join(p.text for p in page.select("p")[:3]), summary["headline"]
+    assert box.startswith("Adopt the model") and headline["advice"] == "adopt"
+    assert headline["against"] == "today's policy" and summary["backtest"] is None
+    assert headline["saved"] == pytest.approx(
+        summary["against_policies"]["today's policy"]["saved"]
+    )
+    sums = [f"{headline[key]:,.0f}" for key in ("saved", "low", "high")]
+    assert re.findall(r"\d+,\d{3}", box) == sums
 
 
 def test_the_page_has_no_code_fetches_nothing_and_keeps_text_as_text(sent):
@@ -149,7 +152,7 @@ def test_the_amounts_get_the_credit_for_what_they_alone_save(tmp_path):
     alone = total_cost(study.positive, by_hand, fn_cost=study.cases["loan"], fp_cost=150)
     assert study.savings > 0.15  # though no column says anything about the outcome
     assert study.policies.loc["amounts only", "cost"] == pytest.approx(alone, rel=0.02)
-    assert "not shown to beat the rule on amounts" in sentences(study)[2]
+    assert study.headline.advice == "trial" and "amounts alone" in sentences(study)[0]
     curves, count = study.money_by_count(), study.acted.sum()
     assert curves.loc[count, "blend"] == pytest.approx(study.policies["difference"][study.trivial])
     assert curves.iloc[-1].tolist() == pytest.approx([curves.iloc[-1, 0]] * 3)
@@ -168,7 +171,9 @@ def test_nothing_decides_on_a_claim(tmp_path):
     bills = [*study.rivals["cost"], *study.policies["cost"], study.paid.sum()]
     assert min(bills) > 0.9 * study.policies["cost"][study.trivial]
     assert study.money_by_count().max().max() < 0.15 * min(bills)
-    assert "known only after the outcome" in repr(show.Report(study).answer())
+    report = show.Report(study)
+    assert "Warning" in repr(report.answer())
+    assert "known only after the outcome" in repr(report.reading())
 
 
 @pytest.mark.parametrize("model", ["blend", "network"])
@@ -192,7 +197,7 @@ def test_a_wide_file_is_scored_no_more_often_than_a_narrow_one(tmp_path, monkeyp
 
 def test_each_model_decides_on_the_held_out_rows_once(tmp_path, monkeypatch):
     calls = []
-    for kind in (BlendPolicy, NetworkPolicy, ReviewPolicy):
+    for kind in (BlendPolicy, NetworkPolicy, BlendReviewPolicy):
 
         def counted(policy, *given, rule=kind.rule, **more):
             calls.append(type(policy))
@@ -201,7 +206,7 @@ def test_each_model_decides_on_the_held_out_rows_once(tmp_path, monkeypatch):
         monkeypatch.setattr(kind, "rule", counted)
     study = study_of(tmp_path, LOANS[:300], review_cost=20)
     study.decisions(), study.sensitivity(), study.money_by_count(), study.write(tmp_path)
-    assert calls == [BlendPolicy, NetworkPolicy, ReviewPolicy]
+    assert calls == [BlendPolicy, NetworkPolicy, BlendReviewPolicy]
 
 
 def test_an_earlier_page_does_not_pass_for_a_later_studys(tmp_path):
