@@ -111,9 +111,11 @@ def best_of(
     """The measures of the rule that validates best. It is charged the seconds of all."""
     rules, seconds = zip(*tried, strict=True)
     validated = [trial.validation.savings(r("validation", known["validation"])) for r in rules]
-    rule = rules[np.argmax(validated)]
+    chosen = int(np.argmax(validated))
+    rule = rules[chosen]
     row = {m: trial.test.savings(rule("test", told[k])) for m, k in KNOWLEDGE.items() if k in told}
-    return row | {"validation_savings": max(validated), "fit_seconds": sum(seconds)}
+    row |= {"validation_savings": validated[chosen], "candidate": chosen}
+    return row | {"fit_seconds": sum(seconds)}
 
 
 def average(trial: Trial) -> Costs:
