@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import edcpaper
-from edcpaper.policy import loading
+from edcpaper.policy import registry
 
 PACKAGE = Path(edcpaper.__file__).parent
 LAYERS = [  # from the bottom up
@@ -62,7 +62,7 @@ def graph():
         for name, path in paths.items()
         if name != "edcpaper.__init__"  # it only hands out the public names
     }
-    found[loading.__name__] |= {f"edcpaper.{name}" for name in loading.MODULES.values()}
+    found[registry.__name__] |= {f"edcpaper.{name}" for name in registry.MODULES.values()}
     return found
 
 

@@ -56,7 +56,11 @@ def work(number: int, methods: Sequence[Method], trial: Trial) -> tuple[int, lis
 
 def _short(value: Any) -> Any:
     """Six significant digits, so that a row reads the same fresh, cached or shipped."""
-    return [_short(item) for item in value] if np.ndim(value) else float(f"{float(value):.6g}")
+    if isinstance(value, str):  # a reader's method names the setting that it chose
+        return value
+    if np.ndim(value):
+        return [_short(item) for item in value]
+    return float(f"{float(value):.6g}")
 
 
 def finished(
