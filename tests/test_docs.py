@@ -65,16 +65,28 @@ def names_used_by(source):
     }
 
 
-def test_the_api_page_lists_exactly_what_the_chapters_use():
-    page = (ROOT / "book/api.md").read_text("utf-8")
-    listed = {
-        f"edcpaper.{module}.{name}"
-        for module, names in re.findall(r"^\| `([\w.]+)` \|.*\| (`.*`) \|$", page, re.MULTILINE)
-        for name in names.replace("`", "").split()
-    }
+def names_on(page, row):
+    """The dotted names in a page's table. `row` matches a line's module, and its names."""
+    lines = re.findall(row, (ROOT / "book" / page).read_text("utf-8"), re.MULTILINE)
+    return {f"edcpaper.{m}.{n}" for m, names in lines for n in names.replace("`", "").split()}
+
+
+def equations():
+    return names_on("api.md", r"^\| `([\w.]+)` \| (`[^|]*`) \|")
+
+
+def test_the_api_page_leads_with_every_top_level_name_and_real_equations():
+    lead = (ROOT / "book/api.md").read_text("utf-8").split("\n## ")[0]
+    assert set(re.findall(r"~edcpaper\.(\w+)", lead)) == set(edcpaper.__all__)
+    assert len([pkgutil.resolve_name(name) for name in equations()]) > 10
+
+
+def test_the_helpers_page_lists_exactly_what_else_the_chapters_use():
     public = {f"{m.__name__}.{name}" for m in (edcpaper, show) for name in m.__all__}
     chapters = (path.read_text("utf-8") for path in (ROOT / "notebooks").glob("*.py"))
-    assert set().union(*map(names_used_by, chapters)) - public == listed
+    used = set().union(*map(names_used_by, chapters))
+    listed = names_on("helpers.md", r"^\| `([\w.]+)` \|.*\| (`.*`) \|$")
+    assert used - public - equations() == listed
 
 
 def test_the_readmes_example_runs():
