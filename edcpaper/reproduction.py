@@ -37,6 +37,8 @@ def plans(reading: str = "written") -> dict[str, Plan]:
         (deviations.dropout_meaning(), 10),
         (deviations.deep_with_flags(), 10),
         (deviations.deep_with_fixed_step(), 10),
+        (deviations.deep_with_more_rows(), 100),
+        (deviations.deep_with_masks(), 20),
         *((deviations.weak_baselines(data), 20) for data in deviations.BASELINE_SETS),
         *((deviations.software(data), 100) for data in PROBLEMS),
     ]
@@ -84,7 +86,8 @@ def core_hours() -> pd.DataFrame:
         for experiment, planned in plan:
             counts.append(shipped_realizations(experiment))
             hours = run(experiment)["seconds"].sum() / 3600
-            spent, full = spent + hours, full + hours * planned / counts[-1]
+            spent += hours
+            full += hours * planned / counts[-1]
         table[name] = {"realizations": min(counts), "core-hours": spent, "in full": full}
     return pd.DataFrame.from_dict(table, orient="index")
 
@@ -104,10 +107,12 @@ def early_risk(experiment: Experiment, method: Networks, realization: int) -> tu
 
 def check(experiment: Experiment, samples: int, device: str = "cpu", **where: Any) -> pd.DataFrame:
     """Retrain `samples` shipped realizations, drawn at random, and set them beside the shipped."""
-    if not (count := shipped_realizations(experiment)):
+    count = shipped_realizations(experiment)
+    if not count:
         raise ValueError("These settings have no shipped results to check.")
     rows = run(experiment, count)
-    spread, stored = summary(experiment, rows)["std"], rows.set_index(["method", "realization"])
+    spread = summary(experiment, rows)["std"]
+    stored = rows.set_index(["method", "realization"])
     numbers = sorted(np.random.default_rng().permutation(count)[:samples].tolist())
     families = dict.fromkeys(method.family for method in experiment.methods)
     plan = [

@@ -14,7 +14,16 @@ from edcpaper.experiments.cells import Results, by_method
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.methods.baselines import SAMPLINGS, Baseline, paper_baselines
 from edcpaper.experiments.methods.networks import Networks
-from edcpaper.experiments.paper_a import DEEP_SCHEDULES, SCHEDULES, deep, shallow
+from edcpaper.experiments.paper_a import (
+    DEEP_EPOCHS,
+    DEEP_SCHEDULES,
+    LAYERS,
+    MASK_SCHEDULES,
+    SCHEDULES,
+    averaging_masks,
+    deep,
+    shallow,
+)
 
 BASELINE_SETS = ("synthetic_2", "pakdd", "hmeq")
 VERSIONS = {  # of a benchmark, by its learner and its scaling
@@ -70,6 +79,21 @@ def deep_with_fixed_step() -> Experiment:
     return Experiment("hmeq", tuple(variant(model, model.name, **plain) for model in models))
 
 
+def deep_with_more_rows() -> Experiment:
+    """Table V with the validation rows trained on too, and dropout switched off to decide."""
+    methods = []
+    for layers, epochs in zip(LAYERS, DEEP_EPOCHS, strict=True):
+        method = deep(layers)
+        recipe = replace(method.recipe, max_epochs=epochs, patience=None)
+        methods.append(replace(method, recipe=recipe))
+    return Experiment("hmeq", tuple(methods), protocol="three quarters")
+
+
+def deep_with_masks() -> Experiment:
+    """Table V on the paper's half of the rows, deciding by the mean over dropout masks."""
+    return Experiment("hmeq", tuple(averaging_masks(layers) for layers in LAYERS))
+
+
 def step_rule() -> Experiment:
     ours = deep(1)
     as_written = variant(ours, "the rule of III-B", optimizer="adaptive", learning_rate=1.0)
@@ -110,10 +134,13 @@ def software(data: str) -> Experiment:
 
 def schedules() -> pd.DataFrame:
     """Each network's first step, its most epochs, and its patience."""
-    plans = {source(name).title: plan for name, plan in SCHEDULES.items()}
+    plans: dict[str, tuple] = {source(name).title: plan for name, plan in SCHEDULES.items()}
     layers = {1: "one layer", 2: "two layers", 3: "deeper"}
     plans |= {f"Table V, {layers[n]}": plan for n, plan in DEEP_SCHEDULES.items()}
-    return pd.DataFrame.from_dict(plans, "index", columns=["first step", "most epochs", "patience"])
+    plans |= {f"With masks, {layers[n]}": (*plan, None) for n, plan in MASK_SCHEDULES.items()}
+    columns = ["first step", "most epochs", "patience"]
+    table = pd.DataFrame.from_dict(plans, "index", columns=columns)
+    return table.astype({"patience": "Int64"})
 
 
 def versions(studies: Iterable[Results], **among: Any) -> pd.DataFrame:
@@ -143,3 +170,22 @@ def single_networks(tried: Mapping[str, Results]) -> tuple[pd.DataFrame, int]:
     table = shared.mean().unstack(0).dropna()[list(tried)]
     table.insert(0, "published", scorecard.published("V")["mean"].xs("individual", level=1))
     return table, len(shared)
+
+
+def dropout_bias(results: Results) -> dict[str, pd.DataFrame]:
+    """The same single networks, deciding in both ways: means in %, by the number of layers."""
+    measures = {
+        "refused": {"mean over masks": "acted", "dropout off": "scaled_acted"},
+        "saved": {"mean over masks": "member_savings", "dropout off": "scaled_member_savings"},
+    }
+    tables = {}
+    for title, ways in measures.items():
+        means = {way: by_method(results.rows, measure).mean() for way, measure in ways.items()}
+        tables[title] = pd.DataFrame(means).rename(scorecard.DEPTHS).rename_axis("hidden layers")
+    return tables
+
+
+def slope(results: Results, measure: str = "member_savings") -> pd.Series:
+    """What a single network of Table V gains from one layer to seven, with its interval."""
+    savings = by_method(results.rows, measure)
+    return results.paired(savings[deep(7).name] - savings[deep(1).name])

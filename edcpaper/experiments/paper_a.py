@@ -20,6 +20,7 @@ from edcpaper.network.recipe import Recipe
 LETTERS = {"gaussian": "G", "uniform": "U", "linear": "L", "triangle": "T", "absolute": "A"}
 FOOTNOTE_SETS = ("give_me_some_credit", "bank_marketing", "telco")
 WIDTHS = (2, 4, 10, 25, 50)
+LAYERS = range(1, 8)  # of Table V
 SCHEDULES = {  # the first step, the most epochs, and the epochs of patience
     "synthetic_1": (0.001, 500, 100),
     "synthetic_2": (0.001, 800, 100),
@@ -30,9 +31,13 @@ SCHEDULES = {  # the first step, the most epochs, and the epochs of patience
     "telco": (1.0, 200, 50),
 }
 DEEP_SCHEDULES = {1: (0.02, 600, 200), 2: (0.01, 300, 100), 3: (0.003, 150, 50)}  # by layers
-# Table V's closest reading has no validation rows to stop on. For 1 to 7 layers, it trains for the
-# mean epoch that validated best in the 100 realizations of the table as written.
+# For 1 to 7 layers, the mean epoch that validated best in Table V as written.
 DEEP_EPOCHS = (275, 142, 79, 73, 72, 72, 68)
+# Table V's closest reading averages over dropout masks, and has no validation rows to stop on. Its
+# step and epochs, by layers, are the shortest training that came within half a point of the best on
+# the validation rows of seed 1. More masks than 32 gained nothing there.
+MASK_SCHEDULES = {1: (0.02, 200), 2: (0.01, 100), 3: (0.002, 60)}
+MASKS = 32
 # The paper withholds Telco's costs. These are the ones in its first author's later work.
 CLOSEST_COSTS = {"telco": {"fp_cost": "3 * MonthlyCharges", "fn_cost": "12 * MonthlyCharges"}}
 
@@ -96,19 +101,27 @@ def deep(layers: int) -> Networks:
     return Networks(f"MLP({layers},150,L)", recipe, members=5, missing="zero")
 
 
-def deep_table(reading: str = "written", **settings: Any) -> Experiment:
-    """Table V. `settings` are costs and the seed.
+def averaging_masks(layers: int) -> Networks:
+    """`deep`, but deciding by its mean output over dropout masks, after a set number of epochs."""
+    method = deep(layers)
+    step, epochs = MASK_SCHEDULES[min(layers, 3)]
+    recipe = replace(
+        method.recipe, dropout_masks=MASKS, learning_rate=step, max_epochs=epochs, patience=None
+    )
+    return replace(method, recipe=recipe)
 
-    The "closest" `reading` trains on the training and validation rows together, for `DEEP_EPOCHS`.
+
+def deep_table(reading: str = "written", *, depths: str = "all", **settings: Any) -> Experiment:
+    """Table V, for "all" its `depths` or a "few" (one and four). `settings` are costs and the seed.
+
+    The "closest" `reading` averages over dropout masks, and trains on the validation rows too.
     """
     check_choice("reading", reading, READINGS)
-    methods = tuple(deep(layers) for layers in range(1, 8))
+    check_choice("depths", depths, ("all", "few"))
+    layers = LAYERS if depths == "all" else (1, 4)
     if reading == "written":
-        return Experiment("hmeq", methods, **settings)
-    methods = tuple(
-        replace(method, recipe=replace(method.recipe, max_epochs=epochs, patience=None))
-        for method, epochs in zip(methods, DEEP_EPOCHS, strict=True)
-    )
+        return Experiment("hmeq", tuple(map(deep, layers)), **settings)
+    methods = tuple(map(averaging_masks, layers))
     return Experiment("hmeq", methods, protocol="three quarters", **settings)
 
 

@@ -17,6 +17,7 @@ from edcpaper.experiments import cells, paper_a, paper_b
 from edcpaper.experiments.cells import Results
 from edcpaper.experiments.experiment import READINGS, Experiment
 from edcpaper.experiments.paper_a import FOOTNOTE_SETS
+from edcpaper.show.text import listed, span
 
 CELL = ["table", "method", "column"]
 CLOSEST = {"mean": "closest_mean", "verdict": "closest_verdict"}
@@ -25,7 +26,7 @@ COLUMNS += CLOSEST.values()
 TABLES = {"I": "synthetic_1", "II": "synthetic_2", "III": "pakdd", "IV": "hmeq"}
 TABLE_OF = {data: table for table, data in TABLES.items()}
 FOOTNOTE, PAPER_B = "footnote 10", "B-I"
-DEPTHS = {paper_a.deep(layers).name: layers for layers in range(1, 8)}
+DEPTHS = {paper_a.deep(layers).name: layers for layers in paper_a.LAYERS}
 WINNERS = {  # the best benchmark, linear model and MLP, as Paper A's section III-F names them
     "give_me_some_credit": [("BMR(CSDT)", "train"), ("Lin(U)", "train"), ("MLP(L)", "train")],
     "bank_marketing": [("BMR(LR)", "OS"), ("Lin(L)", "train"), ("MLP(L)", "train")],
@@ -46,7 +47,8 @@ MISPRINT = 0.0605  # an error rate in Paper B that its own cost, 0.3864, rules o
 def published(table: str) -> pd.DataFrame:
     """The `mean` and `sd` that the papers print, by method and column."""
     folder = files(__package__) / "published"
-    with (folder / ("paper_b.csv" if table == PAPER_B else "paper_a.csv")).open() as file:
+    name = "paper_b.csv" if table == PAPER_B else "paper_a.csv"
+    with (folder / name).open() as file:
         numbers = pd.read_csv(file)
     if table == PAPER_B:
         column = numbers[["data", "class", "measure"]].agg(" ".join, axis=1)
@@ -134,30 +136,41 @@ def having(card: pd.DataFrame, verdict: str, reading: str = "written") -> pd.Dat
     return card[kept].set_index(CELL)[["published_mean", "published_sd", "mean", "closest_mean"]]
 
 
+def _shortfalls(card: pd.DataFrame) -> pd.Series:
+    """By comparable cell of Paper A, the points that ours is under the published."""
+    comparable = card[card["verdict"] != "not comparable"].set_index(CELL)
+    return comparable["published_mean"] - comparable["mean"]
+
+
 def misses(card: pd.DataFrame) -> pd.Series:
     """By cell of Paper A, the points that ours is under the published, if more than `MARGIN`."""
-    comparable = card[card["verdict"] != "not comparable"].set_index(CELL)
-    under = comparable["published_mean"] - comparable["mean"]
+    under = _shortfalls(card)
     return under[under > MARGIN]
 
 
 def standing(card: pd.DataFrame) -> str:
-    """The `misses` in words."""
-    count, short = (card["verdict"] != "not comparable").sum(), misses(card)
-    near = f"are above the published figure or within {MARGIN} points of it"
+    """In words, how many of our results are under the published ones, and by how much."""
+    under, short = _shortfalls(card), misses(card)
+    count, below = len(under), (under > 0).sum()
     if not count:
         return "there is no published figure for these costs"
+    if not below:
+        return f"none of our {count} results is under the published one"
     if short.empty:
-        return f"all our {count} results {near}"
+        some = f"all our {count}" if below == count else f"{below} of our {count}"
+        verb = "is" if below == 1 else "are"
+        return f"{some} results {verb} under the published, but by {under.max():.1f} points at most"
     if len(short) == count:
-        return (
-            f"all our {count} results fall short, by {short.min():.1f} to {short.max():.1f} points"
-        )
-    tables = (t if t == FOOTNOTE else f"Table {t}" for t in short.index.unique("table"))
-    where = f", in {' and '.join(tables)}," if card["table"].nunique() > 1 else ""
-    rest = f"one{where} falls" if len(short) == 1 else f"{len(short)}{where} fall up to"
-    kept = f"{count - len(short)} of our {count} results"
-    return f"{kept} {near}. The other {rest} {short.max():.1f} points short"
+        return f"all our {count} results fall short, by {span(short)} points"
+    near = count - len(short)
+    verb = "is" if near == 1 else "are"
+    kept = f"{near} of our {count} results {verb} no more than {MARGIN} points under the published"
+    where = ""
+    if card["table"].nunique() > 1:
+        tables = (t if t == FOOTNOTE else f"Table {t}" for t in short.index.unique("table"))
+        where = f", in {listed(tables)},"
+    others = f"one{where} falls" if len(short) == 1 else f"{len(short)}{where} fall"
+    return f"{kept}. The other {others} {span(short)} points short"
 
 
 def paper_b_gap(card: pd.DataFrame) -> float:

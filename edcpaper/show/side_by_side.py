@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from edcpaper.show.tables import Table, compared
+from edcpaper.show.text import counted
 
 
 def readings(cards: Mapping[str, pd.DataFrame], title: str) -> Table:
@@ -18,8 +19,8 @@ def readings(cards: Mapping[str, pd.DataFrame], title: str) -> Table:
         if (card["verdict"] != "not comparable").all():
             gaps = [f"{gap:+z.2f}" for gap in card["mean"] - card["published_mean"]]
             table.insert(len(table.columns), "gap", gaps, allow_duplicates=True)
-        counts.append(f"{card['realizations'].min()} ({name})")
+        counts.append(f"{counted(card['realizations'].min())} ({name})")
     gap = "A gap is ours less the published mean."
     note = gap if "gap" in table else "The published numbers are for other costs."
-    caption = f"{title} Mean ± sd. Realizations: {', '.join(counts)}, 100 (published). {note}"
+    caption = f"{title} Mean ± sd, over {', '.join(counts)} and 100 (published). {note}"
     return Table(table, caption)

@@ -136,16 +136,18 @@ def test_a_cost_that_the_reader_gives_replaces_the_closest_readings():
 @pytest.mark.parametrize(
     "means, words",
     [
-        ([49, 60, 50], "all our 3 results {}"),
+        ([51, 60, 50], "none of our 3 results is under the published one"),
+        ([49, 60, 50], "1 of our 3 results is under the published, but by 1.0 points at most"),
+        ([49, 49, 49], "all our 3 results are under the published, but by 1.0 points at most"),
         ([48, 60, 50], "2 of our 3 results {}. The other one, in Table V, falls 2.0 points short"),
-        ([50, 48, 47], "The other 2, in Table I, fall up to 3.0 points short"),
+        ([50, 48, 47], "The other 2, in Table I, fall 2.0 to 3.0 points short"),
         ([48, 47, 48], "all our 3 results fall short, by 2.0 to 3.0 points"),
     ],
 )
 def test_a_miss_is_put_in_words(means, words):
     card = pd.DataFrame({"table": list("VII"), "mean": means, "published_mean": 50})
     card = card.assign(method=list("abc"), column="", verdict="")
-    near = "are above the published figure or within 1.5 points of it"
+    near = "are no more than 1.5 points under the published"
     assert scorecard.standing(card).endswith(words.format(near))
 
 
