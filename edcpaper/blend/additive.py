@@ -44,25 +44,27 @@ class Curves:
         if not self.sizes.sum() == len(self.edges) == len(self.heights):
             raise ValueError("its curves lack a height for some edge")
 
-    def _places(self, cells: Cells) -> tuple[Indices, Floats]:
-        """For each cell: the edge below it, and its share of the way to the next."""
+    def _places(self, cells: Cells) -> tuple[Indices, Indices, Floats]:
+        """For each cell: the edges below and above it, and its share of the way between them."""
         places, start = np.empty(cells.shape), 0
         for number, size in enumerate(self.sizes):
             gap, values = start + size - 1, cells[:, number]
             found = np.interp(values, self.edges[start:gap], np.arange(start, gap))
-            places[:, number], start = np.where(np.isnan(values), gap, found), gap + 1
+            places[:, number] = np.where(np.isnan(values), gap, found)
+            start += size
         below = places.astype(np.intp)
-        return below, places - below
+        above = np.ceil(places).astype(np.intp)
+        return below, above, places - below
 
-    def pushes(self, cells: Cells) -> Floats:
+    def contributions(self, cells: Cells) -> Floats:
         """What each cell adds to the log-odds. It is about zero for the average row."""
-        below, share = self._places(cells)
-        return (1 - share) * self.heights[below] + share * self.heights[below + (share > 0)]
+        below, above, share = self._places(cells)
+        return (1 - share) * self.heights[below] + share * self.heights[above]
 
     def design(self, cells: Cells) -> Any:
-        """The sparse matrix that turns `heights` into the sums of the rows' pushes."""
-        below, share = self._places(cells)
-        weights, places = np.hstack([1 - share, share]), np.hstack([below, below + (share > 0)])
+        """The sparse matrix that turns `heights` into the sums of the rows' contributions."""
+        below, above, share = self._places(cells)
+        weights, places = np.hstack([1 - share, share]), np.hstack([below, above])
         starts = np.arange(len(cells) + 1) * weights.shape[1]
         shape = len(cells), len(self.edges)
         matrix = sparse.csr_array((weights.ravel(), places.ravel(), starts), shape)
@@ -97,13 +99,17 @@ def curves(
     stream: np.random.Generator,
 ) -> tuple[Curves, Floats]:
     """The mean of one fit for each held fold, and the held rows' log-odds from their own fold's."""
-    edges, turns = _edges(coder), np.unique(folds[held])
-    sizes, flat = np.array([len(e) + 1 for e in edges]), np.hstack([[*e, 0] for e in edges])
-    model, starts = Curves(sizes, flat, np.zeros(len(flat)), np.zeros(())), sizes.cumsum() - sizes
+    edges = _edges(coder)
+    sizes = np.array([len(own) + 1 for own in edges])  # one more for a gap
+    starts = sizes.cumsum() - sizes
+    flat = np.hstack([[*own, 0] for own in edges])
+    model = Curves(sizes, flat, np.zeros(len(flat)), np.zeros(()))
+
     shares = model.design(cells[stream.permutation(len(cells))[:ROWS]]).mean(axis=0)
     blocks = map(_basis, coder.columns, edges, np.split(shares, starts[1:]), signs)
-    basis, signs = sparse.block_diag(list(blocks), "csr"), signs.repeat(sizes)
-    signs[starts + sizes - 1] = 0  # a gap may push either way
+    basis = sparse.block_diag(list(blocks), "csr")
+    signs = signs.repeat(sizes)
+    signs[starts + sizes - 1] = 0  # a gap may raise the odds or lower them
     means, back = shares @ basis, basis.T.tocsr()
     variances = (shares @ basis.power(2) - means**2).clip(min=0)
 
@@ -117,6 +123,7 @@ def curves(
             dtype=np.float64,
         )
 
+    turns = np.unique(folds[held])
     learned = [np.flatnonzero(folds != turn) for turn in turns]
     learned = [rows[sample(positive[rows], ROWS, stream, share=1)] for rows in learned]
     inputs = [(centred(rows), centred(folds == k)) for k, rows in zip(turns, learned, strict=True)]
@@ -125,7 +132,9 @@ def curves(
     fits: list[Any] = [None]  # each starts from the one before
 
     def fit(turn: int, penalty: float) -> float:
-        (x, new), target, out = inputs[turn], positive[learned[turn]], folds == turn
+        """Learn all folds but one, and return the loss on that one."""
+        x, new = inputs[turn]
+        target, out = positive[learned[turn]], folds == turn
         fits.append(logistic(x, target, penalty, signs, start=fits[-1], variances=variances))
         unseen[out] = new @ fits[-1][:-1] + fits[-1][-1] + shift
         return log_loss(unseen[out], positive[out])
@@ -136,8 +145,9 @@ def curves(
         losses.append(sum(fit(turn, penalty) for turn in judges))
         if losses[-1] > losses[-2]:
             break
+    best = PENALTIES[np.argmin(losses[1:])]
     for turn in turns:
-        fit(turn, PENALTIES[np.argmin(losses) - 1])
+        fit(turn, best)
     weights = np.mean(fits[-len(turns) :], axis=0)
     heights = basis @ weights[:-1]
     model.heights = heights - np.add.reduceat(shares * heights, starts).repeat(sizes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -12,6 +11,7 @@ from edcpaper.blend.additive import Curves, curves
 from edcpaper.blend.calibration import fit_tails, tails
 from edcpaper.blend.folds import Indices, fold_numbers, held_rows, pieces
 from edcpaper.blend.inputs import Cells, Coder, TreeInputs
+from edcpaper.blend.leaf_tables import fastest
 from edcpaper.blend.learners import boosted, extra_trees, forest_odds
 from edcpaper.blend.trees import Trees
 from edcpaper.costs import Floats, Mask
@@ -67,11 +67,18 @@ class Blend:
     def members(self, cells: Cells, pushes: Floats | None = None) -> Floats:
         """Each member's calibrated log-odds, of shape (rows, members).
 
-        If `pushes` is given, in the shape of `cells`, it gets each cell's part in the `mix`.
+        If `pushes` is given, in the shape of `cells`, it gets their contributions to the `mix`.
         """
         sums = np.empty((len(cells), len(MEMBERS)))
+        if pushes is not None:
+            for rows in pieces(cells):
+                sums[rows], pushes[rows] = self._explained_sums(cells[rows])
+            return self._calibrated(sums)
+        booster = fastest(self.booster, len(cells))
         for rows in pieces(cells):
-            sums[rows] = self._sums(cells[rows], None if pushes is None else pushes[rows])
+            inputs = self.inputs.transform(cells[rows])
+            additive = self.curves.contributions(cells[rows]).sum(axis=1) + self.curves.intercept
+            sums[rows] = np.column_stack([additive, self.forest.sum(inputs), booster.sum(inputs)])
         return self._calibrated(sums)
 
     def mix(self, members: Floats) -> Floats:
@@ -79,23 +86,29 @@ class Blend:
         return self._weighted(members).sum(axis=1) + self.weights[-1]
 
     def _calibrated(self, sums: Floats) -> Floats:
-        first, share, third = sums.T
-        return tails(np.column_stack([first, forest_odds(share), third]), *self.calibration)
+        additive, forest, booster = sums.T
+        return tails(np.column_stack([additive, forest_odds(forest), booster]), *self.calibration)
 
     def _weighted(self, members: Floats) -> Floats:
         return tails(members, *self.weights[:-1].reshape(2, len(MEMBERS)))
 
-    def _sums(self, cells: Cells, pushes: Floats | None) -> Floats:
-        """A member's pushes add up to its own sum. They are stretched to add up to its term."""
-        inputs, first = self.inputs.transform(cells), self.curves.pushes(cells)
-        parts: Any = (None, None) if pushes is None else np.zeros((2, *inputs.shape))
-        second, third = parts
-        trees = self.forest.sum(inputs, second), self.booster.sum(inputs, third)
-        sums = np.column_stack([first.sum(axis=1) + self.curves.intercept, *trees])
-        if pushes is not None:
-            start = np.array([[self.curves.intercept, self.forest.base, self.booster.base]])
-            rise = self._weighted(self._calibrated(sums)) - self._weighted(self._calibrated(start))
-            a, b, c = np.hsplit(rise / np.where(sums == start, 1, sums - start), len(MEMBERS))
-            pushes[:] = a * first
-            np.add.at(pushes.T, self.inputs.owner, (b * second + c * third).T)
-        return sums
+    def _explained_sums(self, cells: Cells) -> tuple[Floats, Floats]:
+        """Each member's sum, and each cell's contribution to the `mix`.
+
+        A member's contributions add up to its own sum. They are stretched to add up to its term.
+        """
+        inputs = self.inputs.transform(cells)
+        of_curves = self.curves.contributions(cells)
+        of_forest, of_booster = np.zeros((2, *inputs.shape))
+        additive = of_curves.sum(axis=1) + self.curves.intercept
+        forest = self.forest.sum(inputs, of_forest)
+        booster = self.booster.sum(inputs, of_booster)
+        sums = np.column_stack([additive, forest, booster])
+
+        baseline = np.array([[self.curves.intercept, self.forest.base, self.booster.base]])
+        rise = self._weighted(self._calibrated(sums)) - self._weighted(self._calibrated(baseline))
+        stretch = rise / np.where(sums == baseline, 1, sums - baseline)
+        contributions = stretch[:, [0]] * of_curves
+        of_trees = stretch[:, [1]] * of_forest + stretch[:, [2]] * of_booster
+        np.add.at(contributions.T, self.inputs.owner, of_trees.T)
+        return sums, contributions
