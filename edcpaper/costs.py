@@ -58,7 +58,7 @@ def dominant(stakes: Floats, positive: Mask) -> Mask:
     for rows in (positive & (sizes > 0), ~positive & (sizes > 0)):
         if rows.any():
             odd |= rows & (sizes > 30 * np.quantile(sizes[rows], 0.75, method="lower"))
-    return odd & (sizes[odd].sum() > sizes.sum() / 2)
+    return odd if sizes[odd].sum() > sizes.sum() / 2 else np.zeros_like(odd)
 
 
 class DominatedCostsWarning(UserWarning):
@@ -66,7 +66,8 @@ class DominatedCostsWarning(UserWarning):
 
 
 def warn_if_dominated(stakes: Floats, positive: Mask) -> None:
-    if (rows := dominant(stakes, positive)).any():
+    rows = dominant(stakes, positive)
+    if rows.any():
         warnings.warn(
             f"The costs of {name_rows(rows)} outweigh those of all other rows together, so the fit "
             "serves little else. If they are placeholders, such as 999999, correct them.",

@@ -14,28 +14,11 @@ from edcpaper.blend.folds import Indices, fold_numbers, held_rows, pieces
 from edcpaper.blend.inputs import Cells, Coder, TreeInputs
 from edcpaper.blend.learners import boosted
 from edcpaper.blend.trees import Trees
-from edcpaper.costs import Floats, Mask, per_row
+from edcpaper.costs import COST_NAMES, Floats, Mask
+from edcpaper.data.amounts import PAID_BY, where_paid
 from edcpaper.models.groups import group_numbers
 
-PAID_BY_POSITIVES = {"fp_cost": False, "fn_cost": True, "tp_cost": True, "tn_cost": False}
 FEWEST, MOST = 20, 100_000  # rows to learn a cost from. With fewer, its mean stands for it.
-
-
-def where_paid(name: str, cost: ArrayLike, positive: Mask) -> Floats:
-    """A checked cost for each row, with zero for the class that never pays it, blank or not."""
-    if np.shape(cost) == positive.shape:
-        paid = pd.Series(np.asarray(cost)).where(positive == PAID_BY_POSITIVES[name], 0)
-        cost = paid.to_numpy(na_value=np.nan)
-    return per_row(name, cost, len(positive))
-
-
-def gives_label_away(name: str, cost: ArrayLike, positive: Mask) -> bool:
-    """Whether the cost is zero or blank for the class that never pays it, but not for the other."""
-    if np.shape(cost) != positive.shape:
-        return False
-    filled = pd.Series(np.asarray(cost)).fillna(0).to_numpy() != 0
-    paid = positive == PAID_BY_POSITIVES[name]
-    return bool(filled[paid].any() and not filled[~paid].any() and not paid.all())
 
 
 @dataclass
@@ -79,18 +62,17 @@ class Amount:
         return cls(plan, trees, origin, unit, np.array([paid.min(), paid.max()]))
 
     def predict(self, cells: Cells) -> Floats:
-        logarithms = np.hstack(
-            [self.trees.sum(self.inputs.transform(cells[n])) for n in pieces(cells)]
-        )
-        return self._money(logarithms)
+        logarithms = [self.trees.sum(self.inputs.transform(cells[rows])) for rows in pieces(cells)]
+        return self._money(np.concatenate(logarithms))
 
     def without(self, cells: Cells) -> Floats:
         """For each cell, its row's estimate with that cell's part in it taken out."""
         logarithms = np.zeros(cells.shape)
         for rows in pieces(cells):
-            pushes = np.zeros((inputs := self.inputs.transform(cells[rows])).shape)
-            logarithms[rows] = self.trees.sum(inputs, pushes)[:, None]
-            np.subtract.at(logarithms[rows].T, self.inputs.owner, pushes.T)
+            inputs = self.inputs.transform(cells[rows])
+            contributions = np.zeros(inputs.shape)
+            logarithms[rows] = self.trees.sum(inputs, contributions)[:, None]
+            np.subtract.at(logarithms[rows].T, self.inputs.owner, contributions.T)
         return self._money(logarithms)
 
     def _money(self, logarithms: Floats) -> Floats:
@@ -131,24 +113,28 @@ class CostModel:
         for name, cost in costs.items():
             if cost is None:
                 continue
-            stream = np.random.default_rng([self.seed, list(PAID_BY_POSITIVES).index(name)])
-            rows = stream.permutation(np.flatnonzero(positive == PAID_BY_POSITIVES[name]))
-            paid = where_paid(name, cost, positive)[rows]
-            varies = np.ptp(paid[:MOST]) > 0
-            self.estimated += [name] if np.ptp(paid) else []
-            own_groups = None if numbers is None else numbers[rows[:MOST]]
-            can_split = own_groups is None or np.ptp(own_groups) > 0
-            if varies and can_split and len(paid) >= FEWEST:
-                cells = self.coder.cells(table.iloc[rows[:MOST]])
-                self.amounts[name] = Amount.fit(self.coder, cells, paid[:MOST], stream, own_groups)
+            stream = np.random.default_rng([self.seed, COST_NAMES.index(name)])
+            payers = stream.permutation(np.flatnonzero(positive == PAID_BY[name]))
+            paid = where_paid(name, cost, positive)
+            if np.ptp(paid[payers]) == 0:
+                self.constants[name] = float(paid[payers[0]])
+                continue
+            self.estimated.append(name)
+            rows = payers[:MOST]
+            own_groups = None if numbers is None else numbers[rows]
+            one_group = own_groups is not None and np.ptp(own_groups) == 0
+            if len(rows) < FEWEST or np.ptp(paid[rows]) == 0 or one_group:
+                self.constants[name] = float(paid[payers].mean())
             else:
-                self.constants[name] = float(paid.mean() if np.ptp(paid) else paid[0])
+                cells = self.coder.cells(table.iloc[rows])
+                self.amounts[name] = Amount.fit(self.coder, cells, paid[rows], stream, own_groups)
         return self
 
     def predict(self, table: pd.DataFrame, skip: Any = ()) -> dict[str, Floats]:
         """Each cost that `fit` was given, less those named in `skip`."""
         costs = {n: np.full(len(table), c) for n, c in self.constants.items() if n not in skip}
-        if amounts := {name: amount for name, amount in self.amounts.items() if name not in skip}:
+        amounts = {name: amount for name, amount in self.amounts.items() if name not in skip}
+        if amounts:
             cells = self.coder.cells(table)
             costs |= {name: amount.predict(cells) for name, amount in amounts.items()}
         return costs

@@ -26,7 +26,8 @@ def fold_numbers(
     if groups is not None:
         return group_folds(strata, groups, FOLDS, stream)
     order = stream.permutation(len(strata))
-    return order[np.argsort(strata[order], kind="stable")].argsort() % FOLDS
+    deck = order[np.argsort(strata[order], kind="stable")]  # shuffled, one stratum after another
+    return deck.argsort() % FOLDS
 
 
 def held_rows(folds: Indices, enough: int, positive: Mask | None = None) -> Mask:

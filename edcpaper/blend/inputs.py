@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from edcpaper.arguments import check_choice
 from edcpaper.blend.folds import FOLDS, Indices
 from edcpaper.costs import Floats
 from edcpaper.data.encoding import Column, Encoder
@@ -47,11 +50,12 @@ class Coder:
 
     def cells(self, table: pd.DataFrame) -> Cells:
         cells = np.zeros(table.shape, np.float32, order="F")
-        for number, (column, levels) in enumerate(zip(self.columns, self.levels, strict=True)):
-            values = table.iloc[:, number]
+        for number, (_, values) in enumerate(table.items()):
+            column, levels = self.columns[number], self.levels[number]
             if column.kind == "category":
                 codes = level_codes(levels, values)
-                cells[:, number] = np.where(codes < 0, len(levels) + values.isna(), codes)
+                other = np.where(pd.isna(values.array), len(levels) + 1, len(levels))
+                cells[:, number] = np.where(codes < 0, other, codes)
                 continue
             numbers = column.numbers(values)
             if column.knots:
@@ -66,6 +70,20 @@ class Coder:
             for column, levels in zip(self.columns, self.levels, strict=True)
         ]
         return np.array(ends, np.float32).T
+
+
+def monotonic_signs(monotonic: Any, names: list[Any], coder: Coder) -> Indices:
+    """The setting `monotonic`, checked, as 1, 0 or -1 for each of the columns `names`."""
+    wanted = {} if monotonic is None else monotonic
+    if not isinstance(wanted, Mapping):
+        raise ValueError(f"monotonic must map columns to 1 or -1, but is {wanted!r}.")
+    for name, sign in wanted.items():
+        if name not in names:
+            raise ValueError(f"monotonic names {name!r}, but the columns are {names[:30]}.")
+        check_choice(f"monotonic[{name!r}]", sign, (1, 0, -1))
+        if sign and coder.columns[names.index(name)].kind == "category":
+            raise ValueError(f"monotonic names {name!r}, but a category has no order.")
+    return np.array([wanted.get(name, 0) for name in names], dtype=np.intp)
 
 
 @dataclass
@@ -89,7 +107,8 @@ class TreeInputs:
         for number, (column, levels) in enumerate(zip(coder.columns, coder.levels, strict=True)):
             if column.kind != "category":
                 plan.append((number, cls.SCORE, median_score(column)))
-                plan += [(number, cls.GAP, 0)] if column.missing_rate else []
+                if column.missing_rate:
+                    plan.append((number, cls.GAP, 0))
             elif len(levels) <= FEW_LEVELS:
                 plan += [(number, cls.INDICATOR, code) for code in np.unique(cells[:, number])]
             else:
@@ -109,19 +128,22 @@ class TreeInputs:
 
     def transform(self, cells: Cells) -> Cells:
         inputs = np.empty((len(cells), len(self.owner)), np.float32)
-        for position, plan in enumerate(zip(self.owner, self.way, self.detail, strict=True)):
-            values, way, detail = cells[:, plan[0]], *plan[1:]
+        plan = zip(self.owner, self.way, self.detail, strict=True)
+        for position, (owner, way, detail) in enumerate(plan):
+            values = cells[:, owner]
             if way == self.SCORE:
                 inputs[:, position] = np.where(np.isnan(values), detail, values)
             elif way == self.RATE:
                 inputs[:, position] = self.rates[int(detail) + values.astype(np.intp)]
+            elif way == self.GAP:
+                inputs[:, position] = np.isnan(values)
             else:
-                inputs[:, position] = np.isnan(values) if way == self.GAP else values == detail
+                inputs[:, position] = values == detail
         return inputs
 
     def signs(self, of_columns: Indices) -> Indices:
-        """The direction in which each input must push. A gap is free to push either way."""
-        return of_columns[self.owner] * (self.way == self.SCORE)
+        """The direction in which each input must move the odds. A gap is free to go either way."""
+        return np.where(self.way == self.SCORE, of_columns[self.owner], 0)
 
 
 def _rates(codes: Indices, target: Floats, count: int) -> Floats:

@@ -37,14 +37,15 @@ def boosted(
     with threadpool_limits(1 if len(inputs) < THREADED_ROWS else None, "openmp"):
         for turn in np.unique(folds[held]):
             out = folds == turn
-            model = models[turn] = clone(booster).set_params(early_stopping=True, random_state=turn)
+            model = clone(booster).set_params(early_stopping=True, random_state=turn)
             model.fit(inputs[~out], target[~out], X_val=inputs[out], y_val=target[out])
+            models[turn] = model
     rounds = np.arange(booster.max_iter + 1)
     best = np.argmax(sum(m.validation_score_.take(rounds, mode="clip") for m in models.values()))
     for turn, model in models.items():
         own = _copy_booster(model)[: best + 1]
         unseen[folds == turn] = Trees.of(own).sums(inputs[folds == turn])
-        trees += [(*tree[:-1], tree[-1] / len(models)) for tree in own]
+        trees += [(*shape, value / len(models)) for *shape, value in own]
     return Trees.of(trees), unseen[held]
 
 
@@ -53,7 +54,8 @@ def _copy_booster(model: Any) -> list[Nodes]:
 
     scikit-learn has no public view of these trees, so this is the one place that reads its insides.
     """
-    trees: list[Nodes] = [tuple(np.array([[0], [0], [-1], [0]])) + (model._baseline_prediction[0],)]
+    zero = np.array([0])
+    trees: list[Nodes] = [(zero, zero, np.array([-1]), zero, model._baseline_prediction[0])]
     for [tree] in model._predictors:
         nodes, leaf = tree.nodes, tree.nodes["is_leaf"] > 0
         value = nodes["value"] * np.where(leaf, 1, model.learning_rate)  # leaves have it already
@@ -79,7 +81,7 @@ def extra_trees(
     Each tree is grown in full on its own sample. Then all are cut back, as far as suits the rows
     that they left out: hardly at all if similar rows share their label, and a long way in noise.
     """
-    count = min(max(len(inputs), 30), 200, max(10**6 // len(inputs), 100))
+    count = _tree_count(len(inputs))
     grown, held_inputs, known = [], inputs[held], positive[held]
     totals, votes = np.zeros((len(SPLIT_ROWS), len(known))), np.zeros(len(known))
     for _ in range(count):
@@ -92,7 +94,8 @@ def extra_trees(
         )
         tree = model.fit(np.asfortranarray(inputs[rows]), positive[rows], check_input=False).tree_
         shares = tree.value[:, 0] @ model.classes_  # of positives, at each node
-        totals += unseen[held] * shares[_ends_if_cut(tree)].take(tree.apply(held_inputs), axis=1)
+        predicted = shares[_ends_if_cut(tree)].take(tree.apply(held_inputs), axis=1)
+        totals += np.where(unseen[held], predicted, 0)
         votes += unseen[held]
         grown.append((tree, shares / count))
     scores = forest_odds(totals / votes.clip(min=1))
@@ -102,6 +105,13 @@ def extra_trees(
         feature = np.where(tree.n_node_samples < SPLIT_ROWS[best], -1, tree.feature.clip(min=-1))
         trees.append((tree.children_left, tree.children_right, feature, tree.threshold, shares))
     return Trees.of(trees), scores[best]
+
+
+def _tree_count(rows: int) -> int:
+    """200 trees, but down to 30 for a tiny table, and down to 100 for a long one."""
+    if rows < 200:
+        return max(rows, 30)
+    return int(np.clip(10**6 // rows, 100, 200))
 
 
 def _ends_if_cut(tree: Any) -> Indices:

@@ -12,16 +12,16 @@ from scipy.special import expit
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from edcpaper.arguments import check_choice
-from edcpaper.blend.cost_model import Amount, CostModel, gives_label_away, where_paid
-from edcpaper.blend.folds import Indices
-from edcpaper.blend.inputs import Cells, Coder
+from edcpaper.blend.cost_model import CostModel
+from edcpaper.blend.inputs import Cells, Coder, monotonic_signs
 from edcpaper.blend.mixture import MEMBERS, Blend
+from edcpaper.blend.saving import restore_parts, with_parts
 from edcpaper.blend.wrapped import Wrapped
-from edcpaper.costs import COST_NAMES, Costs, Floats, positive_label, savings, warn_if_reordered
+from edcpaper.costs import COST_NAMES, Costs, Floats, positive_label, warn_if_reordered
 from edcpaper.models import archive, checks
 from edcpaper.models.estimator import TableEstimator
 from edcpaper.models.groups import group_numbers
+from edcpaper.models.scoring import savings_scorer
 
 
 class MinimumRiskClassifier(TableEstimator):
@@ -72,6 +72,7 @@ class MinimumRiskClassifier(TableEstimator):
     """
 
     _saved_as = "MinimumRiskClassifier"
+    _decides_by_costs = True  # tells `savings_scorer` to pass them to `predict`
     __metadata_request__fit = dict.fromkeys((*COST_NAMES, "groups"), True)
     __metadata_request__score = dict.fromkeys(COST_NAMES, True)
     __metadata_request__predict = __metadata_request__decision_function = __metadata_request__score
@@ -121,39 +122,26 @@ class MinimumRiskClassifier(TableEstimator):
         warn_if_reordered(X=X, y=y, groups=groups, **given)
         numbers = group_numbers(groups, len(table))
         fp, fn, tp, tn = (0 if cost is None else cost for cost in given.values())
-        symmetric = np.all(np.array_equal(fp, fn) and np.array_equal(tp, tn)) and not self.monotonic
-        pos_label = positive_label(classes, self.pos_label, bool(symmetric))
+        symmetric = np.array_equal(fp, fn) and np.array_equal(tp, tn) and not self.monotonic
+        pos_label = positive_label(classes, self.pos_label, symmetric)
         positive = labels == pos_label
         if min(positive.sum(), (~positive).sum()) < 2:
             raise ValueError(
                 "Calibration needs at least two rows of each class, but y has only one."
             )
         seed, coder = checks.seed_of(self.random_state), Coder.fit(table)
-        signs = self._signs(table, coder)
-        self.cost_model_ = CostModel(seed).fit(table, positive, coder, groups=numbers, **given)
+        signs = monotonic_signs(self.monotonic, list(table.columns), coder)
+        if self.monotonic and self.estimator is not None:
+            raise ValueError("monotonic binds only the default blend: set it on your estimator.")
+        cost_model = CostModel(seed).fit(table, positive, coder, groups=numbers, **given)
         self.learner_: Blend | Wrapped
         if self.estimator is None:
             self.learner_ = Blend.fit(coder, coder.cells(table), positive, signs, seed, numbers)
         else:
             self.learner_ = Wrapped(self.estimator, coder.encoder, table, labels, seed, numbers)
         self.classes_, self.pos_label_, self.costs_ = classes, pos_label, checks.summary_of(given)
-        self.encoder_, self.coder_ = coder.encoder, coder
+        self.encoder_, self.coder_, self.cost_model_ = coder.encoder, coder, cost_model
         return self
-
-    def _signs(self, table: pd.DataFrame, coder: Coder) -> Indices:
-        wanted = {} if self.monotonic is None else self.monotonic
-        if not isinstance(wanted, Mapping):
-            raise ValueError(f"monotonic must map columns to 1 or -1, but is {wanted!r}.")
-        if wanted and self.estimator is not None:
-            raise ValueError("monotonic binds only the default blend: set it on your estimator.")
-        names = list(table.columns)
-        for name, sign in wanted.items():
-            if name not in names:
-                raise ValueError(f"monotonic names {name!r}, but the columns are {names[:30]}.")
-            check_choice(f"monotonic[{name!r}]", sign, (1, 0, -1))
-            if sign and coder.columns[names.index(name)].kind == "category":
-                raise ValueError(f"monotonic names {name!r}, but a category has no order.")
-        return np.array([wanted.get(name, 0) for name in names], dtype=np.intp)
 
     def _new(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self, "learner_")
@@ -195,17 +183,14 @@ class MinimumRiskClassifier(TableEstimator):
 
     def expected_costs(self, X: Any, **costs: ArrayLike | None) -> Costs:
         """The four costs by which these cases are decided, whether passed, set or estimated."""
-        table, chosen = self._new(X), checks.costs_to_fit(self, **dict.fromkeys(COST_NAMES) | costs)
+        table = self._new(X)
         warn_if_reordered(X=X, **costs)
-        chosen |= self.cost_model_.predict(table, [n for n, c in chosen.items() if c is not None])
+        chosen = checks.costs_to_fit(self, **dict.fromkeys(COST_NAMES) | costs)
+        given = [name for name, cost in chosen.items() if cost is not None]
+        chosen |= self.cost_model_.predict(table, skip=given)
         found = Costs.of(len(table), **chosen)
         positive_label(self.classes_, self.pos_label, found.symmetric)  # raises if it was a guess
         return found
-
-    def _scores(self, X: Any, costs: dict[str, Any]) -> Floats:
-        known, p = self.expected_costs(X, **costs), self.probability(X)
-        a, b = p * known.stakes(True), (p - 1) * known.stakes(False)
-        return (a - b) / np.where((a == 0) & (b == 0), 1, abs(a) + abs(b))
 
     def decision_function(
         self,
@@ -221,8 +206,14 @@ class MinimumRiskClassifier(TableEstimator):
         A is what deciding "negative" is expected to lose, and B what deciding "positive" is. As
         everywhere in scikit-learn, high means `classes_[1]`, so it is negated if that is negative.
         """
-        z = self._scores(X, _named(fp_cost, fn_cost, tp_cost, tn_cost))
-        return z if self.pos_label_ == self.classes_[1] else -z
+        costs = self.expected_costs(X, **_named(fp_cost, fn_cost, tp_cost, tn_cost))
+        p = self.probability(X)
+        a, b = p * costs.stakes(True), (p - 1) * costs.stakes(False)
+        size = abs(a) + abs(b)
+        z = (a - b) / np.where(size == 0, 1, size)
+        if self.pos_label_ == self.classes_[1]:
+            return z
+        return np.where(z == 0, np.finfo(z.dtype).tiny, -z)  # a tie is negative, as in `predict`
 
     def predict(
         self,
@@ -233,7 +224,7 @@ class MinimumRiskClassifier(TableEstimator):
         tp_cost: ArrayLike | None = None,
         tn_cost: ArrayLike | None = None,
     ) -> NDArray[Any]:
-        """The Bayes rule (3). Pass only costs that are known before the outcome is."""
+        """The Bayes rule (3), and "negative" on a tie. Pass only costs known beforehand."""
         passed = _named(fp_cost, fn_cost, tp_cost, tn_cost)
         positive = self.expected_costs(X, **passed).decide(self.probability(X))
         decisions = checks.labels_of(positive, self.classes_, self.pos_label_)
@@ -254,57 +245,31 @@ class MinimumRiskClassifier(TableEstimator):
     ) -> float:
         """The savings (26) of the decisions under these costs.
 
-        A cost that is zero or blank for the whole class that never pays it would give the label
-        away. It is billed, but the decisions use its estimate.
+        A cost that is filled in for one class alone, as a claim is, would give the label away. It
+        is billed, but the decisions use its estimate.
         """
         check_is_fitted(self, "learner_")
-        positive, told = np.ravel(y) == self.pos_label_, _named(fp_cost, fn_cost, tp_cost, tn_cost)
-        told = {name: cost for name, cost in told.items() if cost is not None}
-        warn_if_reordered(X=X, y=y, **told)
-        billed = {name: where_paid(name, cost, positive) for name, cost in told.items()}
-        known = {n: c for n, c in told.items() if not gives_label_away(n, c, positive)}
-        billed = checks.costs_to_fit(self, **dict.fromkeys(COST_NAMES) | billed)
-        per_row = {n: None for n, c in self.costs_.items() if c == checks.PER_ROW and n not in told}
-        costs = checks.costs_to_score(self.costs_, sample_weight, **billed | per_row)
-        return savings(np.ravel(y), self.predict(X, **known), pos_label=self.pos_label_, **costs)
+        costs = _named(fp_cost, fn_cost, tp_cost, tn_cost)
+        return savings_scorer(self, X, y, sample_weight=sample_weight, **costs)
 
     def state(self) -> archive.State:
-        """Format 3, which adds the key `blend` and an array for each field of the learned parts.
-
-        `blend` has the categories' `levels`, the `constants` among the costs and the names of the
-        `estimated` ones. The arrays are named by path, such as `blend.forest.threshold` for a
-        `Blend` and `fn_cost.trees.value` for an `Amount`.
-        """
-        meta, costs = super().state().meta, self.cost_model_
+        """Format 3, as `blend.saving` describes it."""
+        state = super().state()
         if not isinstance(self.learner_, Blend):
             raise ValueError(
                 "Only the default blend can be saved, not a wrapped estimator, whose state is not "
                 "plain arrays. Use pickle, or fit with estimator=None."
             )
-        own = {"constants": costs.constants, "estimated": costs.estimated}
-        meta |= {"format": 3, "blend": own | {"levels": self.coder_.levels}}
-        if (signs := meta["settings"]["monotonic"]) is not None:
-            meta["settings"]["monotonic"] = list(signs.items())  # JSON's keys can only be text
-        arrays = archive.flatten("blend", self.learner_)
-        for name, amount in costs.amounts.items():
-            arrays |= archive.flatten(name, amount)
-        return archive.State(meta, arrays)
+        if self.monotonic is not None:  # as pairs, since JSON's keys can only be text
+            state.meta["settings"]["monotonic"] = list(self.monotonic.items())
+        return with_parts(state, self.learner_, self.cost_model_)
 
     @classmethod
     def from_state(cls, state: archive.State) -> Self:
-        model, own = super().from_state(state), state.meta["blend"]
+        model = super().from_state(state)
         model.monotonic = None if model.monotonic is None else dict(model.monotonic)
-        costs = model.cost_model_ = CostModel()
-        costs.coder = model.coder_ = Coder(model.encoder_, own["levels"])
-        costs.constants, costs.estimated = dict(own["constants"]), list(own["estimated"])
-        for name in set(costs.estimated) - set(costs.constants):
-            costs.amounts[name] = archive.restore(name, Amount, state.arrays)
-        model.learner_ = archive.restore("blend", Blend, state.arrays)
-        cells = model.coder_.extremes()  # parts that do not fit together fail here, not in use
-        trials = [model.learner_.mix(model.learner_.members(cells, np.zeros(cells.shape)))]
-        trials += [amount.predict(cells) for amount in costs.amounts.values()]
-        if not all(np.isfinite(trial).all() for trial in trials):
-            raise ValueError("its predictions are not finite")
+        model.learner_, model.cost_model_ = restore_parts(state, model.encoder_)
+        model.coder_ = model.cost_model_.coder
         return model
 
     def __sklearn_tags__(self) -> Tags:

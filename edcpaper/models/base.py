@@ -120,7 +120,8 @@ class NetworkEstimator(TableEstimator):
             own = (stakes[:, None] * used).reshape(-1, len(labels))
             return Examples(inputs, labels, own, self.device, np.flatnonzero(used.any(axis=0)))
 
-        training, validation = examples(~held_out), examples(held_out) if held_out.any() else None
+        training = examples(~held_out)
+        validation = examples(held_out) if held_out.any() else None
         inputs = inputs[:0].copy()  # the engine has its own copy
         count = len(stakes) * self.n_estimators
         networks = [Network(recipe, [seed, 2, number], task=number) for number in range(count)]
@@ -150,8 +151,9 @@ class NetworkEstimator(TableEstimator):
     def _scores(self, X: Any) -> Floats:
         """Each task's score in [-1, 1], of shape (tasks, examples)."""
         check_is_fitted(self, "weights_")
-        table, pieces = self._table(X, reset=False), []
+        table = self._table(X, reset=False)
         self.encoder_.check(table)
+        pieces = []
         for inputs in self.encoder_.pieces(table):
             z = (outputs(self.recipe_, members, inputs) for members in self.weights_)
             pieces.append([combine(members, self.ensemble) for members in z])

@@ -28,13 +28,15 @@ def class_labels(y: Any, rows: int) -> NDArray[Any]:
     if pd.isna(labels).any():
         raise ValueError(f"y has no label (NaN) in {name_rows(pd.isna(labels))}.")
     check_classification_targets(labels)
-    if len(found := np.unique(labels).tolist()) < 2:
+    found = np.unique(labels).tolist()
+    if len(found) < 2:
         raise ValueError(f"y has only one class, {found}: the other class has no examples.")
     return labels
 
 
 def binary_classes(labels: NDArray[Any]) -> NDArray[Any]:
-    if len(classes := np.unique(labels)) > 2:
+    classes = np.unique(labels)
+    if len(classes) > 2:
         raise ValueError(
             f"Only binary classification is supported, but y has {len(classes)} labels: "
             f"{classes[:10].tolist()}."
@@ -55,7 +57,11 @@ def costs_to_fit(estimator: Any, **costs: Any) -> dict[str, Any]:
 
 def summary_of(costs: dict[str, Any]) -> dict[str, Any]:
     """What a fitted model remembers of its costs: a scalar, or that there was one for each row."""
-    return {n: PER_ROW if np.ndim(c) else c if c is None else float(c) for n, c in costs.items()}
+    summary: dict[str, Any] = dict.fromkeys(costs)
+    for name, cost in costs.items():
+        if cost is not None:
+            summary[name] = PER_ROW if np.ndim(cost) else float(cost)
+    return summary
 
 
 def costs_to_score(

@@ -51,7 +51,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     def state(self) -> archive.State:
         check_is_fitted(self, "classes_")
         settings = self.get_params()
-        if isinstance(stream := settings["random_state"], np.random.RandomState):
+        stream = settings["random_state"]
+        if isinstance(stream, np.random.RandomState):
             settings["random_state"] = {"state": stream.get_state(legacy=False)}
         names = [name for name in (*FITTED, "feature_names_in_") if hasattr(self, name)]
         meta = {
@@ -67,7 +68,8 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
     def from_state(cls, state: archive.State) -> Self:
         meta = state.meta
         model = cls(**meta["settings"])
-        if isinstance(saved := model.random_state, dict):
+        saved = model.random_state
+        if isinstance(saved, dict):
             model.random_state = np.random.RandomState()
             model.random_state.set_state(saved["state"])
         model.encoder_ = Encoder.from_state(meta["encoder"])

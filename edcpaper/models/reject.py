@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from numbers import Number
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import logit
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVC
-from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
+from sklearn.utils import Tags, _safe_indexing, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -23,6 +21,7 @@ from edcpaper import rejection
 from edcpaper.arguments import check_count, check_range
 from edcpaper.costs import COST_NAMES, Floats, Mask, as_masks, positive_label, warn_if_reordered
 from edcpaper.models import checks
+from edcpaper.models.wrapping import as_indexable, share_pos_label, signed_distance
 from edcpaper.rejection import REJECT_COST_NAMES, RejectCosts
 
 
@@ -144,28 +143,29 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, self.pos_label_, self.costs_ = classes, pos_label, checks.summary_of(given)
         positive, costs = labels == pos_label, one if pos_label == classes[0] else other
         self.estimators_, distances = [], []
-        for rows in splits:
-            own = {n: _safe_indexing(v, ~rows) if np.ndim(v) else v for n, v in params.items()}
-            self.estimators_.append(
-                clone(model).fit(_safe_indexing(X, ~rows), labels[~rows], **own)
-            )
-            distances.append(self._distance(self.estimators_[-1], _safe_indexing(X, rows)))
+        for held in splits:
+            own = {n: _safe_indexing(v, ~held) if np.ndim(v) else v for n, v in params.items()}
+            fitted = clone(model).fit(_safe_indexing(X, ~held), labels[~held], **own)
+            self.estimators_.append(fitted)
+            distances.append(signed_distance(fitted, _safe_indexing(X, held)))
         self.slope_ = self.slope or 1 / (np.abs(distances).mean() or 1)
-        found = []
-        for distance, rows in zip(distances, splits, strict=True):
-            trust, guess = rejection.reliability(distance, self.slope_), self._guess(distance)
-            sides, wrong = (guess, positive[rows]), guess != positive[rows]
-            found.append([rejection.best_thresholds(trust, s, wrong, costs[rows]) for s in sides])
+        pairs = zip(distances, splits, strict=True)
+        found = [
+            self._thresholds(distance, positive[held], costs[held]) for distance, held in pairs
+        ]
         self.thresholds_, self.true_label_thresholds_ = np.mean(found, axis=0)
         return self
+
+    def _thresholds(self, distance: Floats, positive: Mask, costs: RejectCosts) -> list[Floats]:
+        """One repeat's thresholds: by the predicted class, and by the true class as in (12)."""
+        trust, guess = rejection.reliability(distance, self.slope_), self._guess(distance)
+        wrong = guess != positive
+        return [rejection.best_thresholds(trust, side, wrong, costs) for side in (guess, positive)]
 
     def _rows(self, X: Any, reset: bool) -> Any:
         if self.estimator is None:
             return validate_data(self, X, reset=reset)
-        if isinstance(X, list | tuple) and X and not isinstance(X[0], str):
-            with suppress(ValueError):  # only even rows of numbers become an array
-                X = table if (table := np.asarray(X)).dtype.kind in "biuf" else X
-        (X,) = indexable(X)
+        X = as_indexable(X)
         if len(getattr(X, "shape", ())) == 2:  # texts and records have no columns to check
             validate_data(self, X, reset=reset, skip_check_array=True)
         return X
@@ -183,14 +183,8 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
                 f"fit got {others}. To route them to the estimator, call "
                 "sklearn.set_config(enable_metadata_routing=True) first."
             )
-        last = _last_step(model)
-        if params.keys() & COST_NAMES and pos_label is not None and hasattr(last, "pos_label"):
-            if last.pos_label not in (None, pos_label):
-                raise ValueError(
-                    f"The costs are for the positive class {pos_label!r}, but the estimator that "
-                    f"gets them has pos_label={last.pos_label!r}."
-                )
-            last.pos_label = pos_label
+        if params.keys() & COST_NAMES and pos_label is not None:
+            share_pos_label(model, pos_label)
         return params
 
     def get_metadata_routing(self) -> MetadataRouter:
@@ -204,7 +198,8 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
         stream = np.random.default_rng(checks.seed_of(self.random_state))
         held_out = np.zeros((self.n_repeats, len(labels)), dtype=bool)
         for label in classes.tolist():
-            if len(rows := np.flatnonzero(labels == label)) < 2:
+            rows = np.flatnonzero(labels == label)
+            if len(rows) < 2:
                 raise ValueError(f"The class {label!r} has 1 sample: too few to split in two.")
             count = min(max(round(len(rows) * self.validation_fraction), 1), len(rows) - 1)
             for mask in held_out:
@@ -218,21 +213,14 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("estimator needs a score: decision_function or predict_proba.")
         return clone(self.estimator)
 
-    def _distance(self, model: Any, X: Any) -> Floats:
-        """(7) for a linear model, else its score or log-odds. High means `classes_[1]`."""
-        if not hasattr(model, "decision_function"):
-            return logit(model.predict_proba(X)[:, 1].astype(np.float64).clip(1e-12, 1 - 1e-12))
-        weights = getattr(_last_step(model), "coef_", np.ones((1, 1)))
-        return model.decision_function(X) / (np.sqrt((weights @ weights.T).sum()) or 1)
-
     def _guess(self, distance: Floats) -> Mask:
-        return (distance > 0) == (self.pos_label_ == self.classes_[1])
+        return distance > 0 if self.pos_label_ == self.classes_[1] else distance <= 0
 
     def decision_function(self, X: Any) -> Floats:
         """The mean signed distance (7). As everywhere in scikit-learn, high means `classes_[1]`."""
         check_is_fitted(self, "thresholds_")
         X = self._rows(X, reset=False)
-        return np.mean([self._distance(model, X) for model in self.estimators_], axis=0)
+        return np.mean([signed_distance(model, X) for model in self.estimators_], axis=0)
 
     def reliability(self, X: Any) -> Floats:
         """The reliability (11), from 0 on the boundary towards 1."""
@@ -308,7 +296,3 @@ class RejectClassifier(ClassifierMixin, BaseEstimator):
             wrapped = get_tags(self.estimator).input_tags
             tags.input_tags.allow_nan, tags.input_tags.sparse = wrapped.allow_nan, wrapped.sparse
         return tags
-
-
-def _last_step(model: Any) -> Any:
-    return model[-1] if isinstance(model, Pipeline) else model

@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from copy import copy
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.pipeline import Pipeline
+from sklearn import config_context
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from edcpaper.costs import COST_NAMES, savings
-from edcpaper.models.checks import costs_to_score
+from edcpaper.costs import COST_NAMES, savings, warn_if_reordered
+from edcpaper.data.amounts import known_beforehand, where_paid
+from edcpaper.models.checks import PER_ROW, costs_to_score
+from edcpaper.models.wrapping import innermost, last_step, without_searches
 
 
 class SavingsScorer:
@@ -22,6 +25,9 @@ class SavingsScorer:
     estimators, name the positive class with `savings_scorer.with_pos_label(label)` unless it is
     1. `TunedThresholdClassifierCV` hides its estimator from the scorer, so there every estimator
     counts as another, and every cost must be passed to `fit`.
+
+    `MinimumRiskClassifier` decides by the costs that are passed, as in its `score`, but not by one
+    that would give the label away.
     """
 
     requests: Mapping[str, Any] = dict.fromkeys((*COST_NAMES, "sample_weight"), True)
@@ -40,17 +46,26 @@ class SavingsScorer:
 
         Unlike scikit-learn's method, it leaves this scorer as it is, since programs share it.
         """
-        if unknown := sorted(requests.keys() - self.requests):
+        unknown = sorted(requests.keys() - self.requests)
+        if unknown:
             raise TypeError(f"savings_scorer takes {list(self.requests)}, but not {unknown}.")
         scorer = copy(self)
         scorer.requests = {**self.requests, **requests}
         return scorer
 
     def __call__(self, estimator: Any, X: Any, y_true: ArrayLike, **costs: Any) -> float:
-        last = _innermost(estimator)
+        last = innermost(estimator)
         label = getattr(last, "pos_label_", None) if self.pos_label is None else self.pos_label
         fitted = getattr(last, "costs_", {})
-        return self._score_func(y_true, estimator.predict(X), label, fitted, **costs)
+        chosen = without_searches(estimator)
+        decides_by_costs = hasattr(last_step(chosen), "_decides_by_costs")
+        if not decides_by_costs or label is None or label != last.pos_label_:
+            return self._score_func(y_true, estimator.predict(X), label, fitted, **costs)
+        warn_if_reordered(X=X, y=y_true, **{name: costs.get(name) for name in COST_NAMES})
+        known, billed = _known_and_billed(last, y_true, costs)
+        with config_context(enable_metadata_routing=False):  # a pipeline's last step gets them all
+            decisions = chosen.predict(X, **known)
+        return self._score_func(np.ravel(y_true), decisions, label, fitted, **costs | billed)
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner=repr(self))
@@ -80,12 +95,27 @@ class SavingsScorer:
         return self.requests["sample_weight"] is True
 
 
-def _innermost(model: Any) -> Any:
-    """The classifier inside pipelines, searches and wrappers that move its threshold."""
-    if isinstance(model, Pipeline):
-        return _innermost(model[-1])
-    inner = getattr(model, "best_estimator_", getattr(model, "estimator_", None))
-    return model if inner is None or hasattr(model, "costs_") else _innermost(inner)
+def _known_and_billed(
+    model: Any, y: ArrayLike, costs: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Which of `costs` the model's decisions may read, and the costs by which they are billed."""
+    positive = np.ravel(y) == model.pos_label_
+    known, billed = {}, {}
+    for name in COST_NAMES:
+        cost, setting, fitted = costs.get(name), getattr(model, name), model.costs_[name]
+        if cost is None:
+            if fitted != PER_ROW:
+                billed[name] = setting
+            continue
+        billed[name] = where_paid(name, cost, positive)
+        if known_beforehand(cost, positive):
+            known[name] = cost
+        elif name in ("fp_cost", "fn_cost") and setting is None and fitted is None:
+            raise ValueError(
+                f"{name} is filled in for one class alone, so a decision may not read it. "
+                "Give it to fit too, so that it can be estimated."
+            )
+    return known, billed
 
 
 savings_scorer = SavingsScorer()

@@ -111,9 +111,11 @@ class Group:
         tanh_backward(slope, z, grad_input=slope)
         for stack, part in zip(self.stacks, slope.split_with_sizes(self.sizes), strict=True):
             stack.backward(x, part)
-        if decay := self.recipe.weight_decay:
+        decay = self.recipe.weight_decay
+        if decay:
             self.gradient.add_(self.weights, alpha=decay)
-            for stack in self.stacks if self.recipe.sparsity else ():
+        if decay and self.recipe.sparsity:
+            for stack in self.stacks:
                 signs = stack.first[..., :-1].sign()
                 stack.first_gradient[..., :-1].add_(signs, alpha=decay * self.recipe.sparsity)
         self.optimizer.step(self.weights, self.gradient)

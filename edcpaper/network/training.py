@@ -47,10 +47,11 @@ def train(
     for batch_size in {network.recipe.batch_size for network in networks}:
         same = [network for network in networks if network.recipe.batch_size == batch_size]
         groups = [Group(members, data, scratches) for members in grouped(same, data)]
-        stream, count = np.random.default_rng(seed), math.ceil(len(data.rows) / batch_size)
+        stream = np.random.default_rng(seed)
+        count = math.ceil(len(data.rows) / batch_size)
         pulls = data.side * data.size * count  # so that a batch estimates the whole gradient
         epoch = 0
-        while groups := [group for group in groups if group.networks]:
+        while groups:
             epoch += 1
             for rows in balanced_batches(data.classes, count, stream):
                 index = torch.from_numpy(rows).to(pulls.device)
@@ -61,6 +62,7 @@ def train(
                     group.step(x, pull, side)
             for group in groups:
                 group.end_epoch(epoch, data, validation)
+            groups = [group for group in groups if group.networks]
 
 
 @torch.inference_mode()

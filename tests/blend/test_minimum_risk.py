@@ -19,6 +19,8 @@ from edcpaper import MinimumRiskClassifier, load_model, savings
 from edcpaper.blend.learners import _copy_booster
 from edcpaper.blend.trees import Trees
 
+FORMAT_3 = Path(__file__).parents[1] / "models" / "format_3"
+
 
 def loans(rows, seed, shift=-1.5):
     """A raw table, its labels, and each row's true chance."""
@@ -181,10 +183,9 @@ def test_a_saved_blend_comes_back_whole(model, tmp_path):
 
 def test_a_file_of_format_3_opens_for_good():
     """Never regenerate this file: it stands for the ones that users have."""
-    folder = Path(__file__).with_name("format_3")
-    expected = json.loads((folder / "expected.json").read_text())
+    expected = json.loads((FORMAT_3 / "expected.json").read_text())
     cases = pd.DataFrame(expected["cases"]).astype({"debt": float, "opened": "datetime64[ns]"})
-    saved = load_model(folder / "minimum_risk.npz")
+    saved = load_model(FORMAT_3 / "minimum_risk.npz")
     assert saved.monotonic == {"debt": 1}
     np.testing.assert_allclose(saved.probability(cases), expected["chances"], atol=1e-6)
     np.testing.assert_allclose(saved.decision_function(cases), expected["scores"], atol=1e-6)
@@ -200,7 +201,7 @@ DAMAGES = {
 
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_damage_to_any_array_gets_a_clear_error(damage, tmp_path):
-    arrays = dict(np.load(Path(__file__).with_name("format_3") / "minimum_risk.npz"))
+    arrays = dict(np.load(FORMAT_3 / "minimum_risk.npz"))
     opened = []
     for name, array in arrays.items():
         np.savez(tmp_path / "model.npz", **arrays | {name: DAMAGES[damage](array)})
@@ -214,7 +215,7 @@ def test_damage_to_any_array_gets_a_clear_error(damage, tmp_path):
 
 @pytest.mark.parametrize("feature", [0, 10**6], ids=["no leaf", "no such input"])
 def test_trees_that_would_never_end_are_refused(feature, tmp_path):
-    arrays = dict(np.load(Path(__file__).with_name("format_3") / "minimum_risk.npz"))
+    arrays = dict(np.load(FORMAT_3 / "minimum_risk.npz"))
     nodes = arrays["blend.forest.feature"]
     nodes[(nodes >= 0) == bool(feature)] = feature
     np.savez(tmp_path / "model.npz", **arrays)
