@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from edcpaper.arguments import check_choice
 from edcpaper.costs import Floats, name_rows
 from edcpaper.data.levels import MISSING as MISSING_WORDS
-from edcpaper.data.levels import as_levels, level_codes, level_key
+from edcpaper.data.levels import as_levels, distinct_levels, level_codes, level_key
 from edcpaper.data.times import as_days
 
 MISSING = ("flag", "mean", "zero")
@@ -57,15 +57,26 @@ class Column:
 
     def respelt(self, values: pd.Series) -> pd.Series:
         """A category that was read as text, in training's spelling and with "n/a" as missing."""
-        levels, codes = as_levels(values), self.codes(values)
-        absent = levels.str.lower().isin(MISSING_WORDS) & ~levels.isin(self.levels)
-        known = np.array([*self.levels, None], dtype=object)[codes]
-        return levels.mask(codes >= 0, known).mask(absent, None).set_axis(values.index)
+        rows, names = distinct_levels(values)
+        known = set(self.levels)
+        if not known.issuperset(names):
+            names = [name if name in known else name.strip() for name in names]
+            codes = self.codes(pd.Series(names, dtype=object))
+            for position, (name, code) in enumerate(zip(names, codes, strict=True)):
+                if name.lower() in MISSING_WORDS and name not in known:
+                    rows = np.where(rows == position, -1, rows)
+                elif code >= 0:
+                    names[position] = self.levels[code]
+        return pd.Series(np.array([*names, None], dtype=object)[rows], values.index, dtype=object)
 
     def numbers(self, values: pd.Series, first: int = 0) -> Floats:
         """The values as floats, with NaN for a missing one. Dates and durations become days."""
         numbers = as_numbers(values) if self.kind == "number" else as_days(values, self.kind)
-        if (bad := ~np.isfinite(numbers) & values.notna().to_numpy()).any():
+        finite = np.isfinite(numbers)
+        if finite.all():
+            return numbers
+        bad = ~finite & values.notna().to_numpy()
+        if bad.any():
             raise ValueError(
                 f"The column {self.name!r} must hold finite {self.kind}s, but holds "
                 f"{str(values[bad].iloc[0])!r} in {name_rows(bad, first)}."
@@ -75,6 +86,8 @@ class Column:
 
 def as_numbers(values: pd.Series) -> Floats:
     """Numbers and truth values of any type as floats. NaN for anything else."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return values.to_numpy(np.float64)
     if values.dtype.kind in "mM" or isinstance(values.dtype, pd.PeriodDtype):
         return np.full(len(values), np.nan)
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Context, Decimal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,18 +17,25 @@ from edcpaper.data.times import as_days
 
 MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "-", "--", "–", "—", "?", "."}
 MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
-PLAIN = str.maketrans("‘’“”‐–—", "''\"\"---")  # what a word processor makes of quotes and hyphens
+TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")  # a word processor's quotes and hyphens
 NUMERAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
 
 
-def _name(value: object) -> str:
+def level_name(value: object) -> str:
+    """The value as text, so that the code 3 is one level whether it was read as 3 or 3.0."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def as_levels(values: pd.Series) -> pd.Series:
-    """The values as text, so that the code 3 is one level whether it was read as 3 or 3.0."""
-    codes, found = pd.factorize(values)
-    return pd.Series(np.array([*map(_name, found), None], dtype=object)[codes], dtype=object)
+    """Each value's `level_name`, or None."""
+    rows, names = distinct_levels(values)
+    return pd.Series(np.array([*names, None], dtype=object)[rows], dtype=object)
+
+
+def distinct_levels(values: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's position among the distinct values (-1 for a gap), and the names of those."""
+    rows, found = pd.factorize(values.array)
+    return rows, [level_name(value) for value in found.tolist()]
 
 
 def level_key(value: object) -> str:
@@ -36,7 +44,9 @@ def level_key(value: object) -> str:
     >>> [level_key(value) for value in ("01", 1.0, True, " Ｙes", "7.10")]
     ['1', '1', '1', 'yes', '7.1']
     """
-    text = " ".join(unicodedata.normalize("NFKC", _name(value)).casefold().translate(PLAIN).split())
+    text = unicodedata.normalize("NFKC", level_name(value)).casefold().translate(TYPOGRAPHY)
+    text = text.replace("_x000d_", "")  # a saved model may hold this escape of a workbook's
+    text = " ".join(text.split())
     if NUMERAL.fullmatch(text):
         return format(Decimal(text).normalize(Context(prec=len(text))), "f")
     return {"true": "1", "false": "0"}.get(text, text.removesuffix(" 00:00:00"))
@@ -50,15 +60,18 @@ def level_codes(levels: Sequence[str], values: pd.Series, exact: bool = False) -
     >>> level_codes(["01", "A", "a", "yes"], pd.Series([1, "a", "Yes", "no", None])).tolist()
     [0, 2, 3, -1, -1]
     """
-    rows, found = pd.factorize(values)
-    names = np.array([*map(_name, found)], dtype=object)
-    codes = pd.Index(levels, dtype=object).get_indexer(names)
-    if not exact and (new := codes < 0).any():
+    rows, names = distinct_levels(values)
+    positions = {level: code for code, level in enumerate(levels)}
+    codes = np.array([positions.get(name, -1) for name in names], dtype=np.intp)
+    new = np.flatnonzero(codes < 0)
+    if len(new) and not exact:
+        known: list[Any]
         if kind := {"M": "date", "m": "duration"}.get(values.dtype.kind):
             known = as_days(pd.Series(levels, dtype=object), kind).tolist()
-            keys = as_days(pd.Series(found[new]), kind).tolist()
+            keys = as_days(values.dropna().drop_duplicates().iloc[new], kind).tolist()
         else:
-            known, keys = [*map(level_key, levels)], [*map(level_key, names[new])]
+            known = [level_key(level) for level in levels]
+            keys = [level_key(names[position]) for position in new]
         counts = Counter(known)
         only = {key: code for code, key in enumerate(known) if counts[key] == 1}
         codes[new] = [only.get(key, -1) for key in keys]

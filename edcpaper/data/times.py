@@ -14,6 +14,7 @@ from edcpaper.costs import Floats
 AT = r",?[ T][0-9]{1,2}:[0-9]{2}.*"
 TIME = f"(?:{AT})?"
 OFFSET = r":[0-9]{2}[^-+]*[-+]0*:?0*[1-9]"  # from UTC, and not zero
+ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
 YEAR_FIRST = rf"[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}{TIME}"
 YEAR_LAST = rf"[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.](?:[0-9]{{4}}|[0-9]{{2}}){TIME}"
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -27,6 +28,7 @@ MONTH_NAMED = (
     rf"|[0-9]{{2}}{MONTH}[0-9]{{4}}|[0-9]{{4}}[- ]{MONTH}[- ]{DAY}){TIME}"
 )
 DATES = (YEAR_FIRST, YEAR_LAST, MONTH_NAMED)
+ANY_DATE = "|".join(DATES)
 
 YEAR, NUMBERED = r"(?P<year>(?:19|20)\d\d|9999)", r"(?P<month>0?[1-9]|1[0-2])"
 PERIODS = (
@@ -39,6 +41,8 @@ PERIODS = (
     rf"[Qq](?P<quarter>[1-4])[-/ ]?{YEAR}",
     rf"{YEAR}[- ]?W(?P<week>\d\d?)",
 )
+PADDED_MONTH = r"0[1-9]\.[0-9]{4}"  # 01.2024 is no number, though 11.2024 could be one
+MONTHS_OR_YEARS = "(?i)[0-9] ?(?:mo|y)"
 UNITS = {  # in seconds; a year and a month have their average length
     "y|yrs?|years?": 31_556_952,
     "mos?|mons?|months?": 2_629_746,
@@ -56,9 +60,11 @@ ISO_DURATION = re.compile(
 )
 CLOCK = re.compile(r"([-+]?)(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?")
 DAYS_AND_CLOCK = r"(-?\d{1,5}) days?,? \+?(\d\d?):([0-5]\d):([0-5]\d(?:\.\d+)?)"
+EPOCH = np.datetime64("1970", "s")
+DTYPE_KINDS = {"date": "M", "duration": "m"}
 
 
-def moments(texts: pd.Series, dayfirst: bool) -> pd.Series:
+def parse_dates(texts: pd.Series, dayfirst: bool) -> pd.Series:
     """Dates and times in UTC, or NaT. Days and times of day repeat, so they are parsed apart."""
 
     def parsed(parts: pd.Series, dayfirst: bool = False) -> pd.DatetimeIndex:
@@ -110,8 +116,19 @@ def seconds_in(text: str) -> float | None:
     return total + int(f"{sign}1") * (3600 * hour + 60 * int(minutes) + float(seconds or 0))
 
 
+def seconds_in_clocks(texts: pd.Series) -> Floats | None:
+    """`seconds_in` for a whole column as programs write it: "3 days 04:00:00". None for others."""
+    if not texts.str.fullmatch(DAYS_AND_CLOCK).all():
+        return None
+    parts = [texts.str.replace(DAYS_AND_CLOCK, rf"\{group}", regex=True) for group in "1234"]
+    return np.dot((86_400, 3600, 60, 1), [part.astype(np.float64) for part in parts])
+
+
 def as_days(values: pd.Series, kind: str) -> Floats:
     """Dates as days since 1970 in UTC, or durations as days. NaN for what is not of that `kind`."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == DTYPE_KINDS[kind]:
+        moments = values.to_numpy()
+        return (moments - EPOCH if kind == "date" else moments) / np.timedelta64(1, "D")
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.start_time
     if values.dtype.kind not in "mM":

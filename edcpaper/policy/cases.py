@@ -1,98 +1,245 @@
-"""A later file, read as its policy needs it."""
+"""Later cases, read as training read its own: from a file, a DataFrame, or a dict for one case."""
 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from edcpaper.benchmark.screening.columns import require
+from edcpaper.data.encoding import Column
 from edcpaper.data.formulas import Formula
+from edcpaper.data.levels import as_levels, level_key
 from edcpaper.policy.drift import drift
-from edcpaper.policy.policies import Policy
 from edcpaper.reading.advice import Message
-from edcpaper.reading.tables import read_table
+from edcpaper.reading.cells import TEXT
+from edcpaper.reading.forms import Form
+from edcpaper.reading.frames import FrameTable, OneCase
+from edcpaper.reading.numbers import numbers_by_mark
+from edcpaper.reading.raw import RawTable
+from edcpaper.reading.tables import as_words, open_table
 
+Source = str | PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
 NEEDED = "which the model needs; if new cases cannot have it, train again with it in exclude"
-HABITS = {"decimal", "dayfirst", "encoding", "sep"}  # a sheet or a header line is one file's own
+LAYOUT = ("sep", "encoding", "header", "sheet")  # the options that only a file can use
+CELLS = ("decimal", "dayfirst", "na_values")
+
+
+class Trained(Protocol):
+    """What reading needs of a policy."""
+
+    @property
+    def columns(self) -> list[Column]: ...
+    @property
+    def named(self) -> bool: ...
+    @property
+    def identifier(self) -> str | None: ...
+    @property
+    def reading(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
 class Cases:
-    table: pd.DataFrame
+    table: pd.DataFrame  # the features in training's order, then the other columns asked for
     identifiers: pd.Series  # as they are written, or else the rows' numbers from 1
     notes: list[str]
-    drift: list[str]
+    names: list[str]  # of all the source's columns
+    columns: list[Column] = field(default_factory=list)
+
+    @property
+    def drift(self) -> list[str]:
+        return [f"{c.name}: {way}." for c in self.columns for way in drift(c, self.table[c.name])]
 
 
 def read_cases(
-    policy: Policy,
-    path: Path,
-    options: dict[str, Any],
+    policy: Trained,
+    source: Source,
+    options: Mapping[str, Any],
     formulas: Iterable[Formula] = (),
     target: str | None = None,
 ) -> Cases:
-    """Only the features and the columns of `formulas` are typed. Any other stays
-    text, so that a flaw in it cannot stop the run."""
-    names = [column.name for column in policy.columns]
-    categories = {column.name: column for column in policy.columns if column.kind == "category"}
-    priced = {name for f in formulas for name in f.columns}
+    """The features, with those columns of `formulas` and `target` that the source has.
 
-    def is_text(name: str) -> bool:
-        if name == target or name in categories:
-            return True
-        return policy.named and not (name in names or unicodedata.normalize("NFKC", name) in priced)
+    No other column is read, so a flaw in one cannot stop the run. `options` are arguments of
+    `load_table`, and outrank what the policy remembers.
+    """
+    if unknown := sorted(options.keys() - {*LAYOUT, *CELLS}):
+        raise TypeError(f"There is no option {unknown[0]!r}. Use {', '.join(LAYOUT + CELLS)}.")
+    forms = _expected_forms(policy, list(formulas), target)
+    raw = _opened(source, options, policy.reading)
+    names = list(raw.columns)
+    identifier = _matching([policy.identifier], names).get(policy.identifier)
+    identifiers = None if identifier is None else raw.written(identifier).rename(policy.identifier)
 
-    table, written = _read(path, options, policy.reading, is_text)
-    notes = ["Note: " + note for note in table.attrs["notes"]]
-    if policy.named:
-        require(table, NEEDED, names)
-    elif len(names) == len(found := table.columns.drop([target], errors="ignore")):
-        table = (
-            table[found].set_axis(names, axis=1).join(table.drop(columns=names, errors="ignore"))
+    found = _matching(forms, names) if policy.named else _by_position(policy, forms, names, target)
+    if lacking := [column.name for column in policy.columns if column.name not in found]:
+        raise ValueError(
+            f"There is no column {' or '.join(map(repr, lacking))} ({NEEDED}). "
+            f"The columns are: {', '.join(names)}."
         )
-    else:
-        raise ValueError(f"The model takes {len(names)} unnamed columns, not {len(found)}.")
-    for name, column in categories.items():
-        table[name] = column.respelt(table[name])
-    policy.model.encoder_.check(table[names], first=1)
-    ids = pd.Series(np.arange(1, len(table) + 1), name="row")
-    if policy.identifier in table:
-        ids = written[policy.identifier].rename(policy.identifier)
-    elif policy.identifier is not None and target is None:
-        notes.append(f"Warning: {policy.identifier}: not in this file, so rows are numbered.")
-    moved = [f"{c.name}: {way}." for c in policy.columns for way in drift(c, table[c.name])]
-    return Cases(table, ids, notes, moved)
+    if twice := [name for name in (*found.values(), identifier) if name in raw.repeated]:
+        raise ValueError(f"Two columns are named {twice[0]!r}. Rename one.")
+    raw.columns = {name: raw.columns[found[name]] for name in forms if name in found}
+    table = _typed(policy, raw, forms, options)
+
+    notes = ["Note: " + note for note in raw.notes]
+    if identifiers is None:
+        identifiers = pd.Series(np.arange(1, len(table) + 1), name="row")
+        if policy.identifier is not None and target is None and not _is_one_case(source):
+            notes.append(f"Warning: {policy.identifier}: not in this file, so rows are numbered.")
+    return Cases(table, identifiers, notes, names, policy.columns)
 
 
-def _read(
-    path: Path, given: dict[str, Any], saved: dict[str, Any], text: Callable[[str], bool]
-) -> Any:
-    """An option that the report was given is used again only where the reader asks for it."""
-    options: dict[str, Any] = given | {
-        "na_values": [*saved["na_values"], *given.get("na_values", ())]
-    }
+# Which columns, and in what form
 
-    def asked(said: Iterable[Any]) -> dict[str, Any]:
-        wanted = {
-            o.name for message in said if isinstance(message, Message) for o in message.options
-        }
-        return {n: saved[n] for n in sorted(wanted & HABITS - options.keys()) if n in saved}
 
+def _expected_forms(
+    policy: Trained, formulas: list[Formula], target: str | None
+) -> dict[str, Form]:
+    """The columns to read, each with what is known of how training's file wrote it."""
+    saved = policy.reading.get("forms") or {}
+    marks = {form["decimal"] for form in saved.values() if "decimal" in form}
+    files_mark = marks.pop() if len(marks) == 1 else policy.reading.get("decimal")
+    unknown = Form(None, files_mark, policy.reading.get("dayfirst"))
+
+    def remembered(name: str) -> Form:
+        return Form(**saved[name]) if name in saved else unknown
+
+    forms = {}
+    for column in policy.columns:
+        kind = "text" if column.kind == "category" else column.kind
+        forms[column.name] = replace(remembered(column.name), kind=kind)
+    spelt = {unicodedata.normalize("NFKC", name): name for name in [*saved, *forms]}  # as formulas
+    compared = {name for formula in formulas for name in formula.text_columns}
+    for used in (name for formula in formulas for name in formula.columns):
+        name = spelt.get(used, used)
+        form = remembered(name)
+        if form.kind == "text" and used not in compared:  # the report may have left it unread
+            form = replace(form, kind=None)
+        forms.setdefault(name, form)
+    if target is not None:
+        forms[target] = replace(remembered(target), kind="text")
+    return forms
+
+
+def _matching(wanted: Collection[Any], names: list[str]) -> dict[Any, str]:
+    """For each wanted name, the source's: the same, or else the only one that differs in no more
+    than letter case, spacing or Unicode form."""
+    exact = set(names)
+    found = {name: name for name in wanted if name in exact}
+    lacking = [name for name in wanted if name not in found and name is not None]
+    if not lacking:
+        return found
+    alike = defaultdict(list)
+    for name in names:
+        if name not in found:
+            alike[level_key(name)].append(name)
+    keys = [level_key(name) for name in lacking]
+    for name, key in zip(lacking, keys, strict=True):
+        if len(alike[key]) > 1:
+            raise ValueError(f"The columns {alike[key]} could each be {name!r}. Rename one.")
+        if alike[key] and keys.count(key) == 1:
+            found[name] = alike[key][0]
+    return found
+
+
+def _by_position(
+    policy: Trained, wanted: Collection[str], names: list[str], target: str | None
+) -> dict[str, str]:
+    """`_matching`, for a model that was trained on an array."""
+    features = [column.name for column in policy.columns]
+    found = _matching([name for name in wanted if name not in features], names)
+    inputs = [name for name in names if target is None or name != found.get(target)]
+    if len(inputs) != len(features):
+        raise ValueError(f"The model takes {len(features)} unnamed columns, not {len(inputs)}.")
+    return found | dict(zip(features, inputs, strict=True))
+
+
+# From a source to its columns
+
+
+def _is_one_case(source: Source) -> bool:
+    return isinstance(source, Mapping | pd.Series)
+
+
+def _opened(source: Source, options: Mapping[str, Any], saved: dict[str, Any]) -> RawTable:
+    layout = {name: options[name] for name in LAYOUT if options.get(name) is not None}
+    if isinstance(source, str | PathLike):
+        return _opened_file(source, layout, saved)
+    if layout:
+        raise ValueError(f"{next(iter(layout))} applies only to a file.")
+    if isinstance(source, pd.DataFrame):
+        if not len(source):
+            raise ValueError("The table has no rows of data.")
+        return FrameTable.of(source)
+    if _is_one_case(source):
+        return OneCase({str(name): value for name, value in source.items()})
+    kind = type(source).__name__
+    raise TypeError(f"The cases must be a path, a DataFrame or a dict for one case, not {kind}.")
+
+
+def _opened_file(
+    path: str | PathLike[str], given: dict[str, Any], saved: dict[str, Any]
+) -> RawTable:
+    """The report's separator and encoding are used where the reader asks for them. A sheet or a
+    header line is one file's own."""
+    spare = {name: saved[name] for name in ("encoding", "sep") if saved.get(name)}
+    options = dict(given)
     while True:
         try:
-            table, written = read_table(path, text=text, **options)
+            raw = open_table(path, **options)
         except ValueError as error:
-            if not (more := asked(error.args)):
+            helpful = _advised(error.args) & spare.keys() - options.keys()
+            if not helpful:
                 raise
         else:
-            if not (more := asked(table.attrs["notes"])):
-                for name in sorted(options.keys() & HABITS - given.keys()):
-                    table.attrs["notes"].append(f"Read with the report's {name}, {saved[name]!r}.")
-                return table, written
-        options |= more
+            helpful = _advised(raw.notes) & spare.keys() - options.keys()
+            if not helpful:
+                break
+        options |= {name: spare[name] for name in helpful}
+    for name in sorted(options.keys() - given.keys()):
+        raw.notes.append(f"Read with the report's {name}, {saved[name]!r}.")
+    return raw
+
+
+def _advised(said: Iterable[Any]) -> set[str]:
+    """The options that these notes or errors advise."""
+    messages = [message for message in said if isinstance(message, Message)]
+    return {option.name for message in messages for option in message.options}
+
+
+# From the columns to the table
+
+
+def _typed(
+    policy: Trained, raw: RawTable, forms: dict[str, Form], options: Mapping[str, Any]
+) -> pd.DataFrame:
+    na_values = [*policy.reading.get("na_values", ()), *as_words(options.get("na_values") or ())]
+    reader = raw.reader(forms, options.get("decimal"), options.get("dayfirst"), na_values)
+    columns = raw.typed(list(raw.columns), reader)
+    for name, saved in (policy.reading.get("forms") or {}).items():
+        if name in columns and saved.get("kind") == "number" and forms[name].kind == "text":
+            columns[name] = _as_codes(columns[name], reader.decimal or forms[name].decimal)
+    for column in policy.columns:
+        values = columns[column.name]
+        if column.kind == "category":
+            columns[column.name] = column.respelt(values)
+            continue
+        numbers = column.numbers(values, first=1)  # raises if a value is not of that kind
+        if column.kind == "number" and values.dtype != np.float64:
+            columns[column.name] = pd.Series(numbers)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _as_codes(values: pd.Series, mark: str | None) -> pd.Series:
+    """Labels that training read as numbers, such as the branch "1.204". Other text stays."""
+    if values.dtype.kind in "biuf":
+        return values
+    is_text = np.array([isinstance(value, str) for value in values], dtype=bool)
+    numbers = numbers_by_mark(values.where(is_text).astype(TEXT))[mark or "."]
+    return as_levels(values).mask(~np.isnan(numbers), as_levels(pd.Series(numbers)))

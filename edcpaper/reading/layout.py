@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.reading.advice import Message, Option
-from edcpaper.reading.cells import NUMBER
+from edcpaper.reading.numbers import ANY_NUMBER
 from edcpaper.reading.summary_rows import Body
+
+LOOK_AHEAD = 200  # the lines in which to find the separator and the header
+UNNAMED = "row"  # a first column without a name, as pandas writes its index
 
 
 def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> dict[str, pd.Series]:
@@ -21,25 +24,14 @@ def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> d
     elif not counts.get(header):
         fact = f"The header cannot be line {header}, which is empty or past the end of the file."
         raise ValueError(Message(fact, Option("header", when="with another line")))
-    if titles := int((counts.loc[: header - 1] > 0).sum()):
+    if titles := np.count_nonzero(counts.loc[: header - 1]):
         notes.append(f"The header is line {header}; {titles} line(s) of text above it skipped.")
-
-    body = counts.loc[header + 1 :]
-    lines = body.index[body > 0]
-    if gaps := int((body.loc[: lines.max()] == 0).sum()) if len(lines) else 0:
-        notes.append(f"{gaps} empty line(s) skipped.")
-    named = filled.columns[filled.loc[header]]
-    again = np.logical_and.reduce([grid[n].loc[lines] == grid.at[header, n] for n in named[:3]])
-    if again.any():
-        notes.append(f"{again.sum()} repeat(s) of the header skipped.")
-        lines = lines[~again]
-    if len(lines) > 1:
-        lines = Body(grid, filled, lines, header).cases(notes)
+    lines = _lines_of_cases(grid, filled, header, notes)
 
     columns: dict[str, pd.Series] = {}
     for number in list(grid):
         cells, used = grid.pop(number), filled[number].loc[lines]
-        name = " ".join(cells[header].replace("\ufeff", "").split()) if number in named else ""
+        name = _column_name(cells[header]) if filled.at[header, number] else ""
         if not name and not used.any():
             continue
         if not name and columns:
@@ -49,21 +41,44 @@ def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> d
             )
             raise ValueError(Message(fact, Option("header", when="if the names are elsewhere")))
         if not name:
-            notes.append(f"The first column has no name, and is called {(name := 'row')!r}.")
+            name = UNNAMED
+            notes.append(f"The first column has no name, and is called {name!r}.")
         if name in columns:
             raise ValueError(f"Two columns on line {header} are named {name!r}. Rename one.")
         columns[name] = cells.loc[lines]
     return columns
 
 
+def _column_name(cell: str) -> str:
+    return " ".join(cell.replace("\ufeff", "").split())
+
+
+def _lines_of_cases(
+    grid: pd.DataFrame, filled: pd.DataFrame, header: int, notes: list[str]
+) -> pd.Index:
+    """The lines under the header, but for empty ones, repeats of the header, and summaries."""
+    used = filled.loc[header + 1 :].any(axis=1)
+    lines = used.index[used]
+    if lines.empty:
+        return lines
+    if gaps := np.count_nonzero(~used.loc[: lines[-1]]):
+        notes.append(f"{gaps} empty line(s) skipped.")
+    first_named = filled.columns[filled.loc[header]][:3]
+    repeats = np.all([grid[n].loc[lines] == grid.at[header, n] for n in first_named], axis=0)
+    if repeats.any():
+        notes.append(f"{repeats.sum()} repeat(s) of the header skipped.")
+        lines = lines[~repeats]
+    return Body(grid, filled, lines, header).cases(notes) if len(lines) > 1 else lines
+
+
 def _header_line(grid: pd.DataFrame, counts: pd.Series) -> int:
     """The first line that fills most of the table's width, and is not a comment."""
-    start = counts[counts > 0].iloc[:200]
+    start = counts[counts > 0].iloc[:LOOK_AHEAD]
     wide = start[start > start.max() / 2]
     comment = grid.loc[wide.index].iloc[:, 0].fillna("").str.match(r"# \w|sep=")
     line = int(wide.index[comment.to_numpy().argmin()])
     names = grid.loc[line].dropna().str.strip()
-    if names.str.fullmatch("|".join(NUMBER.values())).sum() * 2 >= counts[line]:
+    if names.str.fullmatch(ANY_NUMBER).sum() >= counts[line] / 2:
         fact = f"Line {line} should name the columns, but holds numbers. Add a line of names."
         raise ValueError(Message(fact, Option("header", line, "if those are the names")))
     return line
