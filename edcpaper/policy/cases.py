@@ -5,9 +5,9 @@ from __future__ import annotations
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ import pandas as pd
 from edcpaper.data.encoding import Column
 from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_key
-from edcpaper.policy.drift import drift
 from edcpaper.reading.advice import Message
 from edcpaper.reading.cells import TEXT
 from edcpaper.reading.forms import Form
@@ -24,7 +23,7 @@ from edcpaper.reading.numbers import numbers_by_mark
 from edcpaper.reading.raw import RawTable
 from edcpaper.reading.tables import as_words, open_table
 
-Source = str | PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any]
 NEEDED = "which the model needs; if new cases cannot have it, train again with it in exclude"
 LAYOUT = ("sep", "encoding", "header", "sheet")  # the options that only a file can use
 CELLS = ("decimal", "dayfirst", "na_values")
@@ -40,7 +39,9 @@ class Trained(Protocol):
     @property
     def identifier(self) -> str | None: ...
     @property
-    def reading(self) -> dict[str, Any]: ...
+    def reading(self) -> dict[str, Any]: ...  # the options that the report was given
+    @property
+    def settings(self) -> Mapping[str, Any]: ...  # for its "forms", which older policies lack
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,6 @@ class Cases:
     table: pd.DataFrame  # the features in training's order, then the other columns asked for
     identifiers: pd.Series  # as they are written, or else the rows' numbers from 1
     notes: list[str]
-    names: list[str]  # of all the source's columns
-    columns: list[Column] = field(default_factory=list)
-
-    @property
-    def drift(self) -> list[str]:
-        return [f"{c.name}: {way}." for c in self.columns for way in drift(c, self.table[c.name])]
 
 
 def read_cases(
@@ -92,7 +87,7 @@ def read_cases(
         identifiers = pd.Series(np.arange(1, len(table) + 1), name="row")
         if policy.identifier is not None and target is None and not _is_one_case(source):
             notes.append(f"Warning: {policy.identifier}: not in this file, so rows are numbered.")
-    return Cases(table, identifiers, notes, names, policy.columns)
+    return Cases(table, identifiers, notes)
 
 
 # Which columns, and in what form
@@ -102,7 +97,7 @@ def _expected_forms(
     policy: Trained, formulas: list[Formula], target: str | None
 ) -> dict[str, Form]:
     """The columns to read, each with what is known of how training's file wrote it."""
-    saved = policy.reading.get("forms") or {}
+    saved = policy.settings.get("forms") or {}
     marks = {form["decimal"] for form in saved.values() if "decimal" in form}
     files_mark = marks.pop() if len(marks) == 1 else policy.reading.get("decimal")
     unknown = Form(None, files_mark, policy.reading.get("dayfirst"))
@@ -222,7 +217,7 @@ def _typed(
     na_values = [*policy.reading.get("na_values", ()), *as_words(options.get("na_values") or ())]
     reader = raw.reader(forms, options.get("decimal"), options.get("dayfirst"), na_values)
     columns = raw.typed(list(raw.columns), reader)
-    for name, saved in (policy.reading.get("forms") or {}).items():
+    for name, saved in (policy.settings.get("forms") or {}).items():
         if name in columns and saved.get("kind") == "number" and forms[name].kind == "text":
             columns[name] = _as_codes(columns[name], reader.decimal or forms[name].decimal)
     for column in policy.columns:

@@ -254,7 +254,7 @@ class CellReader:
         could_be_terms = self.form(name).kind is None and len(values) <= flaws.LOAN_TERMS
         if could_be_terms and values.str.contains(times.MONTHS_OR_YEARS).all():
             return None
-        seconds = times.seconds_in_clocks(values)
+        seconds: Any = times.seconds_in_clocks(values)
         if seconds is None:
             seconds = _read_all(times.seconds_in, values)
         if seconds is None:

@@ -213,7 +213,7 @@ class Body:
             large &= own > np.nan_to_num(first).max(axis=0, initial=0)
         return [
             column
-            for column in np.flatnonzero(large)
+            for column in np.flatnonzero(large).tolist()
             if (self._numbers(column).loc[cases].abs() > 0).sum().max() >= least_terms
             and self._equals("sum", column, line, cases)
         ]
@@ -266,7 +266,8 @@ class Body:
 
 
 def _are_numbers(cells: pd.Series) -> Mask:
-    return ~np.isnan(list(numbers_by_mark(cells).values())).all(axis=0)
+    with_point, with_comma = numbers_by_mark(cells).values()
+    return ~np.isnan(with_point) | ~np.isnan(with_comma)
 
 
 def _shape(text: str) -> str:

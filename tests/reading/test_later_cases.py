@@ -57,9 +57,11 @@ def trained(path, unused=("id", "fee"), **options):
     features = found.table.drop(columns=list(unused), errors="ignore")
     if "branch" in features:  # a report takes such numbers for codes
         features["branch"] = features["branch"].astype(str)
-    reading = options | {"forms": json.loads(json.dumps(found.forms))}
+    settings = {"forms": json.loads(json.dumps(found.forms))}
     columns = Encoder("flag", "robust").fit(features).columns
-    return SimpleNamespace(columns=columns, named=True, identifier="id", reading=reading)
+    return SimpleNamespace(
+        columns=columns, named=True, identifier="id", reading=options, settings=settings
+    )
 
 
 @pytest.fixture
@@ -92,7 +94,7 @@ def sent(route, *rows):
 
 
 def test_the_record_holds_each_columns_type_mark_and_order(policy):
-    forms = policy.reading["forms"]
+    forms = policy.settings["forms"]
     assert forms["amount"] == forms["kids"] == {"kind": "number", "decimal": ","}
     assert forms["joined"]["dayfirst"] is True and "dayfirst" not in forms["month"]
     kinds = [forms[name]["kind"] for name in ("month", "wait", "job")]
@@ -158,7 +160,7 @@ def test_true_numbers_keep_their_value_beside_text(policy, route):
 
 def test_a_workbooks_true_numbers_teach_no_decimal_mark():
     pd.DataFrame({"x": [0.5, 1.5], "y": ["0.5", "1.5"]}).to_excel("past.xlsx", index=False)
-    forms = trained("past.xlsx").reading["forms"]
+    forms = trained("past.xlsx").settings["forms"]
     assert forms == {"x": {"kind": "number"}, "y": {"kind": "number", "decimal": "."}}
 
 
@@ -193,7 +195,7 @@ def test_another_column_overrules_the_memory_only_with_many_rows(policy):
 
 def test_an_older_policy_has_its_kinds_and_the_options_that_were_given(learn):
     policy = learn(PAST, decimal=",", dayfirst=True)
-    del policy.reading["forms"]
+    del policy.settings["forms"]
     table = read_cases(policy, sent("csv", CASE | {"branch": "1204"}), {}, FEE).table
     assert table.iloc[0].to_dict() == MEANT
     policy.reading = {}
