@@ -25,6 +25,7 @@ from edcpaper.report.study import Study
 SEEDS = range(100)
 ROWS, MONTHS, FRESH_ROWS = 1200, 12, 10_000
 FP_RATE, FN_RATE = 0.15, 0.75  # of the amount
+SMALL_NETWORK = {"model": "network", "n_estimators": 1, "max_epochs": 30}  # it is fitted 7 times
 MEASUREMENTS = ["amount", "debt", "income", "age"]
 
 
@@ -111,7 +112,8 @@ def trial(kind, seed):
         path = Path(folder, "loans.csv")
         table.sample(frac=1, random_state=stream).round(4).to_csv(path, index=False)
         problem = read_problem(path, "bad", split_by="month" if "month" in table else None, **given)
-    study = Study(problem, model="blend")
+    settings = SMALL_NETWORK if "month" in table else {"model": "blend"}
+    study = Study(problem, **settings)
     pooled = among_groups(study.evidence.measured.gains(), np.arange(len(study.evidence.rows)))
     return {
         "kind": kind,
