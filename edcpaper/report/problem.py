@@ -23,7 +23,7 @@ from edcpaper.data.catalogue import load, source
 from edcpaper.data.formulas import Formula
 from edcpaper.moved import old_names
 from edcpaper.policy.current import todays_formula, todays_scores
-from edcpaper.reading.tables import read_table
+from edcpaper.reading.tables import read_file
 from edcpaper.report import parameters
 from edcpaper.report.defaults import DEFAULTS
 from edcpaper.report.remarks import screen
@@ -235,10 +235,10 @@ def _read(
     def is_text(column: str) -> bool:
         return asked(column) or (among(unread, column) and not among(needed, column))
 
-    table, written = read_table(path, **options | {"text": is_text})
+    found = read_file(path, **options | {"text": is_text})
     if not callable(own):
-        require(table, "text", own)
-    return table, written, {}
+        require(found.table, "text", own)
+    return found.table, found.written, found.forms
 
 
 def _condition(current_decision: Any, table: pd.DataFrame) -> Formula | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from edcpaper.policy.limits import places
 from edcpaper.policy.measuring import AMOUNTS
 from edcpaper.policy.wording import percent
-from edcpaper.report import answer, figures, footnotes
+from edcpaper.report import analyst_notes, answer, figures
 from edcpaper.report.evidence import RIGHT_DECISION
 from edcpaper.report.words import Words
 from edcpaper.show.style import Picture
@@ -122,6 +122,8 @@ class Report:
                 f"cases. Given that same number, the model {words.saves(gain['difference'])} "
                 f"against it {words.interval(gain, self.evidence)}."
             )
+            if measured.today_exceeds:
+                said.append("If you can really act on that many, raise the capacity.")
         return say(*said) if said else None
 
     def money_by_count(self) -> Picture:
@@ -318,7 +320,7 @@ class Report:
 
     def reading(self) -> Prose:
         """All that is for the analyst: warnings, how the rows were split, notes and next steps."""
-        return footnotes.for_the_analyst(self.study)
+        return analyst_notes.for_the_analyst(self.study)
 
     def columns(self) -> Table:
         shown = self.problem.columns[["use", "type", "distinct", "missing"]]

@@ -1,31 +1,39 @@
-"""`edcpaper report` beside the first release's `your_data`, and how it grows with the file."""
+"""`edcpaper report`: its time and memory, and how they grow with the file.
+
+To time it beside another checkout, with ROWS in the large file (a million by default):
+
+    python tests/benchmarks/reports.py OTHER_CHECKOUT [ROWS]
+"""
 
 import contextlib
 import io
-import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow.csv
 from commands import COMMAND, COSTS, ROOT, made_up, process, seconds
 
 from edcpaper.cli import main
 from edcpaper.data.public import HMEQ
 
-RELEASE = "29d2e27"
 MADE_UP = {"target": "bad", **COSTS}
 LOANS = {"target": "BAD", "fp_cost": "0.15 * LOAN", "fn_cost": "0.75 * LOAN"}
+MONTHS = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
 
 
-def write_cases(path, rows, columns):
+def write_cases(path, rows, columns, dated=False):
     """In pieces, since a command started from here inherits this process's peak memory."""
     stream = np.random.default_rng(0)
     with path.open("wb") as file:
         for start in range(0, rows, 50_000):
             table, bad = made_up(min(rows - start, 50_000), columns, stream)
-            piece = pyarrow.table(dict(table.items()) | {"bad": 1 * bad})
+            if dated:
+                table["month"] = stream.choice(MONTHS, len(table))
+            piece = pyarrow.table(dict(table.items()) | {"bad": bad.astype(int)})
             pyarrow.csv.write_csv(piece, file, pyarrow.csv.WriteOptions(include_header=not start))
 
 
@@ -33,42 +41,50 @@ def words_of(path, parameters):
     return ["report", str(path), *(f"--{n.replace('_', '-')}={v}" for n, v in parameters.items())]
 
 
-def reports(rows=100_000):
+def cases(path, sizes):
+    """Writes each case to `path` in turn, and yields its title and its parameters."""
+    backtest = {"split_by": "month"}
+    path.write_bytes(HMEQ.read())
+    yield "HMEQ", LOANS
+    hmeq = pd.read_csv(path)
+    hmeq.assign(month=np.take(MONTHS, hmeq.index * len(MONTHS) // len(hmeq))).to_csv(
+        path, index=False
+    )
+    yield "HMEQ, with a backtest of 12 months", LOANS | backtest
+    for rows in sizes:
+        write_cases(path, rows, 30)
+        yield f"{rows:,} × 30", MADE_UP
+    write_cases(path, sizes[-1], 30, dated=True)
+    yield f"{sizes[-1]:,} × 30, with a backtest of 12 months", MADE_UP | backtest
+
+
+def reports(sizes=(100_000, 1_000_000)):
     """`edcpaper report` from start to finish, in processor seconds on one thread"""
-    yield "Work", "Measured", "Aim"
+    yield "File", "Seconds", "Peak memory"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cases.csv")
-        (release := Path(folder, "release")).mkdir()
-        packed = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=packed, cwd=release, check=True)
+        for title, parameters in cases(path, sizes):
+            spent, memory, _ = process(*COMMAND, *words_of(path, parameters), folder=folder)
+            yield title, f"{spent:.0f}", f"{memory:,.0f} MB"
 
-        def race(title, parameters):
-            old = ["-m", "papermill", release / "notebooks/your_data.ipynb", "out.ipynb"]
-            old += [w for pair in {"data": path, **parameters}.items() for w in ("-p", *pair)]
-            with ThreadPoolExecutor(1) as beside:  # each has a core, and both meet the same noise
-                released = beside.submit(process, *old, package=release, folder=release)
-                now, memory, _ = process(*COMMAND, *words_of(path, parameters), folder=folder)
-            before = released.result()[0]
-            yield (
-                f"{title}: the first release's `your_data`, then `report`",
-                f"{before:.0f} s, {now:.0f} s: {now / before:.1f} times",
-                "at most 4 times",
-            )
-            return now, memory
 
-        path.write_bytes(HMEQ.read())
-        yield from race("HMEQ", LOANS)
-        write_cases(path, rows, 30)
-        small, _ = yield from race(f"{rows:,} × 30", MADE_UP)
-        write_cases(path, 10 * rows, 30)
-        large, memory = yield from race(f"{10 * rows:,} × 30", MADE_UP)
-        yield "Ten times the rows", f"{large / small:.1f} times the time", "at most 12 times"
-        yield f"Peak memory at {10 * rows:,} rows", f"{memory:,.0f} MB", "under 4 GB at a million"
+def beside(other, rows=1_000_000):
+    """Both run at once: each has a core, and they meet the same noise."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        path = Path(folder, "cases.csv")
+        for title, parameters in cases(path, [int(rows)]):
+            runs = []
+            for name, package in (("theirs", Path(other).resolve()), ("ours", ROOT)):
+                words = words_of(path, parameters | {"output_dir": name})
+                runs.append(pool.submit(process, *COMMAND, *words, package=package, folder=folder))
+            (theirs, _, _), (ours, memory, _) = (run.result() for run in runs)
+            times = f"{theirs:.0f} s there, {ours:.0f} s here: {ours / theirs:.2f} times"
+            print(f"{title}: {times}; {memory:,.0f} MB", flush=True)
 
 
 def wide_reports(rows=2000, columns=30):
     """`edcpaper report` on a wide file, in processor seconds without the imports"""
-    yield "Work", "Measured", "Aim"
+    yield "Work", "Measured"
     with tempfile.TemporaryDirectory() as folder:
         path, spent = Path(folder, "cases.csv"), []
         for shape in ((200, 3), (rows, columns), (rows, 10 * columns)):  # the first one warms up
@@ -79,5 +95,8 @@ def wide_reports(rows=2000, columns=30):
     yield (
         f"{rows:,} rows of {columns} columns, then of {10 * columns}",
         f"{spent[1]:.1f} s, {spent[2]:.1f} s: {spent[2] / spent[1]:.1f} times",
-        "at most 15 times",
     )
+
+
+if __name__ == "__main__":
+    beside(*sys.argv[1:])

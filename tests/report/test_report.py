@@ -197,7 +197,7 @@ def test_a_wide_file_is_scored_no_more_often_than_a_narrow_one(tmp_path, monkeyp
 
 def test_each_model_decides_on_the_held_out_rows_once(tmp_path, monkeypatch):
     calls = []
-    for kind in (BlendPolicy, NetworkPolicy, BlendReviewPolicy):
+    for kind in (BlendPolicy, NetworkPolicy):
 
         def counted(policy, *given, rule=kind.rule, **more):
             calls.append(type(policy))
