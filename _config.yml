@@ -18,6 +18,7 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide
     autodoc_typehints: none
+    toc_object_entries_show_parents: hide # the contents have no room for a method's class
     default_role: literal # `name` in a docstring is code
     napoleon_use_ivar: true
     strip_signature_backslash: true # or `classes_` loses its underscore

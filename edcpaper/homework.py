@@ -75,7 +75,9 @@ def _without_solutions(cell: Cell) -> list[Cell]:
     source = _source(cell)
     if cell["cell_type"] == "markdown":
         return _statements(source)
-    if "hide-cell" in _tags(cell) and "check" not in _tags(cell):
+    if "check" in _tags(cell):
+        return [_code(f"# This checks your work. Run it as it is.\n{source}")]
+    if "hide-cell" in _tags(cell):
         return [_code(stub(source) or "# Your code")]
     return [_code(source)]
 

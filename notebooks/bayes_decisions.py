@@ -88,12 +88,13 @@ problem = PROBLEMS["synthetic_1"]
 #
 # ## The best rule
 #
-# Start with one loan, which has a 20 % chance of default. A default would lose 7,500, and refusing a good
-# customer would lose 1,500 of interest. On average, accepting costs $0.2 \times 7500 = 1500$, and refusing costs
+# Start with one loan, which has a 20 % chance of default. A default would lose 8,000, and refusing a good
+# customer would lose 1,500 of interest. On average, accepting costs $0.2 \times 8000 = 1600$, and refusing costs
 # $0.8 \times 1500 = 1200$. So refuse, although this loan will probably be repaid.
 #
 # In general, the **posterior** $\Pr(C_j \mid \mathbf{x})$ is the chance of class $j$ once we have seen the case.
-# The decision for one case does not affect the cost of another. So the best rule, the **Bayes rule**,
+# A rule's **risk** is its expected cost, averaged over all cases. The decision for one case does not affect the cost
+# of another. So the rule of least risk, the **Bayes rule**,
 # gives each case the decision $i^*$ whose expected cost $\bar{c}$ is lowest:
 #
 # $$
@@ -107,7 +108,7 @@ problem = PROBLEMS["synthetic_1"]
 # Only the *difference* between the two decisions matters. We call it the case's
 # **stake**: what deciding 1 saves over deciding 0. It is $c_{01} - c_{11}$ for a positive and
 # $c_{00} - c_{10}$ for a negative. The best rule decides 1 where the *expected* stake is above zero. For the loan,
-# that is $1500 - 1200 = 300$.
+# that is $1600 - 1200 = 400$.
 #
 # Here is the Bayes rule's boundary in the running example, beside that of the rule which ignores costs and picks
 # the likelier class. In the code, `prices(points)` works out the four costs at each point.
@@ -264,8 +265,8 @@ show.cost_slider(sample, positive, window, rules, frames)
 #
 # ## The risk of a rule
 #
-# > **Skip on a first reading.** A rule's **risk** is its expected cost, over all cases. This section corrects
-# > the paper's formula for it, (2). The method does not depend on the slip.
+# > **Skip on a first reading.** This section corrects the paper's formula for the risk, (2).
+# > The method does not depend on the slip.
 #
 # Let $d(\mathbf{x})$ be the decision that a rule makes at $\mathbf{x}$. Averaging its cost over the cases of
 # each class gives its risk:
@@ -373,7 +374,8 @@ import numpy as np
 #
 # </details>
 #
-# **3.** Write `bayes_rule`. It must work for any four costs, even if a correct decision is dearer than an error.
+# **3.** Write `bayes_rule(p, fp_cost, fn_cost, tp_cost, tn_cost)`, which decides cases whose chance of class 1 is `p`.
+# It must work for any four costs, even if a correct decision is dearer than an error.
 
 
 # %% tags=["hide-cell"]
@@ -402,7 +404,7 @@ for hint, (four_costs, right) in trials.items():
 print("Correct.")
 
 # %% [markdown]
-# **4.** Write `share_saved`, the savings of some decisions when correct ones are free. Do not call the library.
+# **4.** Write `share_saved(y, decisions, fp_cost, fn_cost)`, the savings of some decisions when correct ones are free. Do not call the library.
 
 
 # %% tags=["hide-cell"]
@@ -429,7 +431,7 @@ trials = {  # the decisions, fp_cost and fn_cost, and the right savings
 }
 for hint, (decisions, *two_costs, right) in trials.items():
     found = share_saved(y, decisions, *two_costs)
-    assert found is not None, "Return the share."
+    assert np.isscalar(found), f"Return one number, not {found}."
     assert np.isclose(found, right), f"{hint}. Expected {right}, but got {found}."
 print("Correct.")
 
@@ -442,7 +444,7 @@ print("Correct.")
 # - A customer who was going to stay anyway always takes the offer.
 # - Of those who were going to leave, 30 % take the offer and stay. The others leave all the same, and get no free months.
 #
-# Write `call_costs`. Where chance decides, a cost is the average.
+# Write `call_costs(bill)`, which gives the four costs of a customer with that monthly bill. Where chance decides, a cost is the average.
 
 
 # %% tags=["hide-cell"]

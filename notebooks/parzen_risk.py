@@ -167,7 +167,7 @@ show.curves(panels, "u", "density, or area", alt)
 #
 # Put (12) into (10) and (11). The integral of a sum is the sum of the integrals, so each case
 # contributes the part of its own bump that lies on the wrong side. Give that part the case's own
-# cost, and weight each class by an estimate $\hat{P}$ of its prior:
+# cost, and weight each class by an estimate $\hat{P}$ of its prior. That is the **loss** $J$, which training lowers:
 #
 # $$
 # \begin{aligned}
@@ -238,11 +238,10 @@ def wrong_side(k, margin):
     return quad(lambda at: k.density(tensor(at - margin)), -5, 0, points=corners)[0]
 
 
-before_tanh = tensor(np.arctanh(z), requires_grad=True)  # what the loss takes
-labels = {"target": tensor(y), "fp_cost": cost, "fn_cost": cost}
+before_tanh = tensor(np.arctanh(z))  # what the loss takes
 for name, k in KERNELS.items():
     shaded = np.mean(cost * [wrong_side(k, margin) for margin in side * z])
-    by_20 = BayesRiskLoss(name)(before_tanh, **labels).item()
+    by_20 = BayesRiskLoss(name)(before_tanh, tensor(y), fp_cost=cost, fn_cost=cost).item()
     assert np.isclose(shaded, by_20)
     print(f"{name:9} shaded area {shaded:.5f}, (20) by the library {by_20:.5f}")
 
@@ -276,14 +275,15 @@ for name, k in KERNELS.items():
 # $$
 #
 # In the picture, that is the height at which a case's bump crosses zero. PyTorch's automatic
-# differentiation knows nothing of (23), so it makes an independent check. It gives the slope with respect to
+# differentiation knows nothing of (23), so it makes an independent check on the library's `risk_gradient`, which is (23). It gives the slope with respect to
 # the last tanh's *input*. So the second factor of (22) is here the slope of that tanh, $1 - z_n^2$.
 
 # %%
+before_tanh = tensor(np.arctanh(z), requires_grad=True)
 stakes = tensor(side * cost / len(y))  # c-bar of (19), negative for class 0
 fourth = {}
 for name, k in KERNELS.items():
-    risk = BayesRiskLoss(name)(before_tanh, **labels)
+    risk = BayesRiskLoss(name)(before_tanh, tensor(y), fp_cost=cost, fn_cost=cost)
     [automatic] = torch.autograd.grad(risk, before_tanh)
     by_23 = risk_gradient(k, tensor(z), stakes)
     by_22 = by_23 * tensor(1 - z**2)
@@ -606,7 +606,7 @@ def draw(rows, seed):
 #
 # </details>
 #
-# **3.** Write `parzen_loss`, the loss (20), in NumPy.
+# **3.** Write `parzen_loss(z, y, cost, K)`, the loss (20), in NumPy.
 
 
 # %% tags=["hide-cell"]
@@ -634,7 +634,7 @@ print("Correct.")
 
 # %% [markdown]
 # **4.** Any density on $[-1, 1]$ is a kernel. This one pulls even harder on bad errors than the linear kernel does:
-# $k_1(u) = 3 (1 + u)^2 / 8$. Write `quadratic_slope`, the derivative of the loss with respect to each output.
+# $k_1(u) = 3 (1 + u)^2 / 8$. Write `quadratic_slope(z, y, cost)`, the derivative of the loss with respect to each output.
 
 
 # %% tags=["hide-cell"]
@@ -657,7 +657,7 @@ assert np.allclose(found, right), f"Use the cost, and k1 at -z for a positive. {
 print("Correct.")
 
 # %% [markdown]
-# The library takes such a function too. Does the new kernel save more? Change the seed before you answer.
+# The library takes such a function too. Does the new kernel save more? Try a few values of `random_state` before you answer.
 
 # %%
 x, y, cost = draw(1000, seed=0)
@@ -671,11 +671,11 @@ for name, k in {"linear": "linear", "quadratic": lambda u: 3 * (1 + u) ** 2 / 8}
 # %% [markdown]
 # <details class="edc-solution"><summary>Show the solution</summary>
 #
-# Another seed can move either figure by a point or more, so a small gap shows nothing. Both kernels aim at the same boundary.
+# Another `random_state` can move either figure by a point or more, so a small gap shows nothing. Both kernels aim at the same boundary.
 #
 # </details>
 #
-# **5.** The loss works with any torch model. Write `train_line`, which trains a `torch.nn.Linear` with
+# **5.** The loss works with any torch model. Write `train_line(x, y, cost)`, which trains a `torch.nn.Linear` with
 # `BayesRiskLoss()(output, y, fp_cost=cost, fn_cost=cost)`. That loss applies the tanh itself. Start the weights at zero, and
 # take 300 steps of Adam with `lr=0.05`.
 

@@ -442,7 +442,7 @@ show.say(
 # %% [markdown]
 # > **The misprint.** For the Australian negatives, the published SVM rejects nothing and has an error rate of
 # > 0.0605, yet costs 0.3864. With $m_0 = 1$ the two should be equal. **The error rate is the misprint.** The
-# > printed global cost is the sum $0.2628 + 0.3864$, and the closest reading's error rate in Table I is near 0.3864.
+# > printed global cost is the sum $0.2628 + 0.3864$, and over 100 splits the closest reading's error rate is near 0.3864.
 # > There is a smaller slip too: with rejection, $0.0583 + 0.3 \times 0.62$ is 0.2443, where 0.2483 is printed.
 
 # %% tags=["remove-input"]
@@ -480,12 +480,12 @@ show.intervals(named, f"change in global cost from no rejection, over {splits}",
 # %% tags=["remove-input"]
 findings = [found for _, found in changes.assign(n=count).iterrows()]
 bars = (
-    "A bar that lies wholly left of zero shows that rejection pays. All the splits reuse the same few hundred cases,"
+    "A bar that lies wholly left of zero would show that rejection pays. All the splits reuse the same few hundred cases,"
     f" so {splits} say much less than as many new data sets would, and the intervals are"
     " [widened for that](scorecard.ipynb)."
 )
 if count == 1:
-    bars = "One split gives no interval, so the dots have no bars."
+    bars = "The dots have no bars, since one split gives no interval."
 show.say(
     bars,
     advice(*findings, data="german_numeric"),
@@ -516,7 +516,7 @@ show.reject_slider(distance / np.abs(distance).mean(), test.positive)
 #
 # ## The choices that the paper leaves open
 #
-# > **Skip on a first reading.** This checks that the findings are no accident of one SVM.
+# > **Skip on a first reading.** This repeats the comparison above with seven other SVMs.
 #
 # Do the conclusions depend on our choice of SVM? The table repeats the experiment with eight of them, always
 # under the paper's costs. Each row gives the SVM's kind, its $C$, and how the columns are scaled. The first is the
@@ -615,7 +615,7 @@ german = reject_table("german_numeric").trial(0)  # one split of German Credit
 #
 # </details>
 #
-# **3.** Write `cheapest_action`, the ideal rule for one case.
+# **3.** Write `cheapest_action(p, m0, rp, rn)`, the ideal rule for one case.
 
 
 # %% tags=["hide-cell"]
@@ -645,7 +645,8 @@ print("Correct.")
 
 # %% [markdown]
 # **4.** A deployed SVM decides positive where a case's distance from the boundary is above zero. It rejects a case that is nearer to the
-# boundary than its threshold. It has one threshold for each class, but does not know the true class. Write `deployed_cost`.
+# boundary than its threshold. It has one threshold for each class, but does not know the true class. Write
+# `deployed_cost(distance, positive, thresholds, m0, rp, rn)`, its mean cost on some cases.
 
 
 # %% tags=["hide-cell"]
@@ -676,8 +677,9 @@ for hint, (distances, classes, right) in trials.items():
 print("Correct.")
 
 # %% [markdown]
-# **5.** The method needs only a score. Write `cautious_bayes`, which wraps `GaussianNB` in a `RejectClassifier`, with $m_0 = 1$,
-# $r_p = 0.4$ and $r_n = 0.3$. `help(RejectClassifier)` lists the arguments.
+# **5.** The method needs only a score. Write `cautious_bayes(X, y)`, which fits a `RejectClassifier` around `GaussianNB`, with $m_0 = 1$,
+# $r_p = 0.4$ and $r_n = 0.3$. Give those to the constructor, and let it predict "review" for a rejected case.
+# `help(RejectClassifier)` lists the arguments.
 
 
 # %% tags=["hide-cell"]
@@ -699,6 +701,8 @@ def cautious_bayes(X, y):
 rule = cautious_bayes(german.train.features, german.train.positive)
 assert hasattr(rule, "thresholds_"), f"Fit the classifier and return it, not {rule}."
 assert isinstance(rule.estimator, GaussianNB), "Pass GaussianNB() as the estimator."
+given = rule.fp_cost, rule.fn_cost, rule.positive_reject_cost, rule.negative_reject_cost
+assert given == (1, 1, 0.4, 0.3), f"Both errors cost m0, and rp is a positive's: {given}"
 answers = list(rule.predict(german.test.features))
 assert "review" in answers, "predict abstains only if it has a reject_label."
 reviews = f"{answers.count('review')} of {len(answers)} test cases"

@@ -125,6 +125,22 @@ def test_no_statement_is_lost_with_the_heading_or_the_next_section(folder, name)
     assert numbers == [str(n + 1) for n in range(len(numbers))] and numbers
 
 
+@each_sheet
+def test_a_signature_in_a_statement_is_that_of_its_stub(folder, name):
+    cells = read_sheet(folder, name).cells
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    solutions = [cell.source for cell in section(name) if kind(cell) == "solution"]
+    for function in functions("\n".join(solutions)):
+        assert f"`{function.name}" in text
+        stated = re.findall(rf"Write\s`{function.name}\((.*?)\)`", text)
+        assert set(stated) <= {ast.unparse(function.args)}
+
+
+def test_the_lecturers_page_lists_every_sheet():
+    page = (ROOT / "book/course.md").read_text("utf-8")
+    assert sorted(re.findall(r"(\w+)\.ipynb#exercises", page)) == NAMES
+
+
 def test_a_students_work_is_never_overwritten(tmp_path, capsys):
     command = ["notebooks", str(tmp_path), "--exercises"]
     assert main(["notebooks", str(tmp_path)]) == 0  # the chapters may lie beside the sheets

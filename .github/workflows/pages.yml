@@ -20,7 +20,7 @@ jobs:
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
-  # Colab opens notebooks only from GitHub, and they need the address to install the package.
+  # A Colab button opens a notebook from GitHub, which needs the address to install the package.
   # This job alone may write to the repository, so it installs nothing.
   colab:
     needs: build

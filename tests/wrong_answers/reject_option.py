@@ -27,3 +27,9 @@ def cautious_bayes(X, y):
     """reject_label"""
     costs = {"positive_reject_cost": 0.4, "negative_reject_cost": 0.3}
     return RejectClassifier(GaussianNB(), fp_cost=1, fn_cost=1, **costs).fit(X, y)
+
+
+def cautious_bayes(X, y):
+    """rp is a positive's"""
+    costs = {"positive_reject_cost": 0.3, "negative_reject_cost": 0.4, "reject_label": "review"}
+    return RejectClassifier(GaussianNB(), fp_cost=1, fn_cost=1, **costs).fit(X, y)
