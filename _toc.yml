@@ -27,6 +27,7 @@ parts:
       - file: book/report
       - file: book/stating_costs
       - file: book/own_data
+      - file: book/files
       - file: book/next_month
       - file: book/library
       - file: book/benchmark
@@ -39,4 +40,5 @@ parts:
       - file: book/speed
       - file: book/api
       - file: book/contributing
+      - file: book/helpers
       - file: book/references

@@ -14,6 +14,7 @@ from edcpaper.flags import COSTS, add_flags, count, given
 from edcpaper.policy import verbs as policy_verbs
 from edcpaper.reading.advice import as_flags
 from edcpaper.report import verbs as report_verbs
+from edcpaper.report.defaults import with_defaults
 from edcpaper.report.verbs import chapters
 
 
@@ -57,9 +58,13 @@ def _scorecard(arguments: argparse.Namespace) -> int:
 
 
 def _notebooks(arguments: argparse.Namespace) -> int:
-    folder, copies = arguments.folder, {}
+    folder = arguments.folder
+    copies = {}
     for chapter in sorted(chapters().glob("*.ipynb")):
-        text = chapter.read_text("utf-8")
+        content = chapter.read_bytes()
+        if chapter.stem == "your_data":  # a checkout's copy may hold its reader's parameters
+            content = with_defaults(content)
+        text = content.decode()
         if not arguments.exercises:
             copies[folder / chapter.name] = text
         elif sheet := homework.sheet(text):
