@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.costs import Floats
-from edcpaper.data.levels import MISSING, as_levels, level_codes, level_key
+from edcpaper.data.levels import MISSING, as_levels, distinct_levels, level_codes, level_key
 from edcpaper.data.times import as_days
 
 
@@ -22,6 +22,7 @@ def negation(condition: Floats) -> Floats:
 
 
 def both(one: Floats, other: Floats) -> Floats:
+    """False as soon as one side is, even if the other is open."""
     return np.where((one == 0) | (other == 0), 0, where(one * other, 1, 0))
 
 
@@ -31,12 +32,14 @@ def either(one: Floats, other: Floats) -> Floats:
 
 def holds(column: pd.Series, text: str, seen: Collection[str]) -> Floats:
     """Whether each value is `text`, in any spelling unless both were `seen`. "" asks for a gap."""
-    levels = as_levels(column)
+    rows, names = distinct_levels(column)
     same = level_codes([text], column) == 0
     if text in seen:
-        same &= ~levels.isin(set(seen) - {text}).to_numpy()
-    gap = (levels.isna() | levels.str.lower().isin(MISSING)).to_numpy() & ~same
-    return np.where(gap, np.nan, same) if text else 1.0 * (gap | same)
+        rivals = [position for position, name in enumerate(names) if name != text and name in seen]
+        same &= ~np.isin(rows, rivals)
+    means_missing = np.array([*(name.lower() in MISSING for name in names), True])
+    gap = means_missing[rows] & ~same
+    return np.where(gap, np.nan, same) if text else (gap | same).astype(np.float64)
 
 
 def keys_of(*columns: pd.Series) -> list[Floats]:
@@ -50,7 +53,11 @@ def days_of(*sides: pd.Series) -> list[Floats] | None:
     """The sides in days, if all their values are dates, or all are durations."""
     for kind in ("date", "duration"):
         days = [as_days(side, kind) for side in sides]
-        lost = (as_levels(side)[np.isnan(found)] for side, found in zip(sides, days, strict=True))
-        if all(levels.dropna().str.lower().isin(MISSING).all() for levels in lost):
+        if all(map(_only_gaps_unread, sides, days)):
             return days
     return None
+
+
+def _only_gaps_unread(values: pd.Series, days: Floats) -> bool:
+    unread = as_levels(values)[np.isnan(days)].dropna()
+    return unread.str.lower().isin(MISSING).all()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -41,9 +40,9 @@ class Column:
     other_rate: float = 0  # the share of rows with a level that is not in `levels`
     low: float = 0
     high: float = 0
-    fill: float = 0
-    knots: list[float] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)
+    fill: float = 0  # stands in for a missing number
+    knots: list[float] = field(default_factory=list)  # some of its quantiles
+    scores: list[float] = field(default_factory=list)  # the input that each of `knots` becomes
     edges: list[float] = field(default_factory=list)  # of its ramps, on the scale of `scores`
     # The rarer levels that only respell one in `levels`. None if there are no rarer levels, or if
     # the saved model did not record them.
@@ -59,15 +58,16 @@ class Column:
         """A category that was read as text, in training's spelling and with "n/a" as missing."""
         rows, names = distinct_levels(values)
         known = set(self.levels)
+        names = [name if name in known else name.strip() for name in names]
+        spelt = np.array([*names, None], dtype=object)  # the last is for the gaps
         if not known.issuperset(names):
-            names = [name if name in known else name.strip() for name in names]
             codes = self.codes(pd.Series(names, dtype=object))
             for position, (name, code) in enumerate(zip(names, codes, strict=True)):
                 if name.lower() in MISSING_WORDS and name not in known:
-                    rows = np.where(rows == position, -1, rows)
+                    spelt[position] = None
                 elif code >= 0:
-                    names[position] = self.levels[code]
-        return pd.Series(np.array([*names, None], dtype=object)[rows], values.index, dtype=object)
+                    spelt[position] = self.levels[code]
+        return pd.Series(spelt[rows], values.index, dtype=object)
 
     def numbers(self, values: pd.Series, first: int = 0) -> Floats:
         """The values as floats, with NaN for a missing one. Dates and durations become days."""
@@ -112,11 +112,20 @@ def _robust_scores(ordered: Floats, by_rank: bool) -> tuple[list[float], list[fl
     knots = np.unique(ordered[np.linspace(0, len(ordered) - 1, KNOTS + 1).astype(int)])
     mean, spread = ordered.mean(), ordered.std() or 1
     z = (ordered - mean) / spread
-    if len(knots) > 2 and not by_rank and abs(np.mean(z * z * z)) < 1 and max(-z[0], z[-1]) < 6:
+    skewed = abs(np.mean(z * z * z)) >= 1
+    heavy_tailed = max(-z[0], z[-1]) >= 6
+    if len(knots) > 2 and not (by_rank or skewed or heavy_tailed):
         return knots.tolist(), ((knots - mean) / spread).tolist()
     ranks = (ordered.searchsorted(knots) + ordered.searchsorted(knots, "right")) / 2
     shares = (ranks / len(ordered)).clip(0.25 / KNOTS, 1 - 0.25 / KNOTS)
     return knots.tolist(), ndtri(shares).tolist()
+
+
+def _ramps(numbers: Floats, edges: list[float]) -> Floats:
+    """A row for each stretch between two edges, which rises from 0 to 1 along that stretch."""
+    bounds = np.array(edges)[:, None]
+    low, high = bounds[:-1], bounds[1:]
+    return (numbers.clip(low, high) - low) / (high - low)
 
 
 @dataclass
@@ -141,10 +150,10 @@ class Encoder:
     def fit(self, table: pd.DataFrame) -> Encoder:
         check_choice("missing", self.missing, MISSING)
         check_choice("scaling", self.scaling, SCALING)
-        many = sum(
-            kind_of(v) == "category" and v.nunique() > COMMON_LEVELS for _, v in table.items()
-        )
-        most = min(COMMON_LEVELS + LEVEL_VALUES // max(len(table) * many, 1), MAX_LEVELS)
+        categories = [values for _, values in table.items() if kind_of(values) == "category"]
+        large = sum(values.nunique() > COMMON_LEVELS for values in categories)
+        further_levels = LEVEL_VALUES // max(len(table) * large, 1)
+        most = min(COMMON_LEVELS + further_levels, MAX_LEVELS)
         self.columns = [self._describe(str(name), values, most) for name, values in table.items()]
         if self.scaling == "piecewise":
             self._place_ramps(table)
@@ -168,7 +177,8 @@ class Encoder:
                 column.twins = [n for n in counts.index[kept:] if level_key(n) in keys]
             return column
         numbers = column.numbers(values)
-        if not len(known := numbers[~np.isnan(numbers)]):
+        known = numbers[~np.isnan(numbers)]
+        if not len(known):
             return column
         column.low, column.high = float(known.min()), float(known.max())
         if self.missing != "zero":
@@ -181,12 +191,13 @@ class Encoder:
     def _place_ramps(self, table: pd.DataFrame) -> None:
         curved = [n for n, column in enumerate(self.columns) if len(column.knots) > 2]
         room = min(TABLE_RAMPS, RAMP_VALUES // len(table)) // max(len(curved), 1)
-        for position in curved if room > 1 else ():
+        if room <= 1:
+            return
+        quantiles = np.linspace(0, 1, min(room, COLUMN_RAMPS) + 1)
+        for position in curved:
             column = self.columns[position]
             scores = np.interp(column.numbers(table.iloc[:, position]), column.knots, column.scores)
-            edges = np.unique(
-                np.nanquantile(scores, np.linspace(0, 1, min(room, COLUMN_RAMPS) + 1))
-            )
+            edges = np.unique(np.nanquantile(scores, quantiles))
             column.edges = edges.tolist() if len(edges) > 2 else []
 
     def _inputs(self, table: pd.DataFrame) -> Iterator[NDArray[Any]]:
@@ -196,24 +207,27 @@ class Encoder:
                 codes = column.codes(values)
                 yield from (codes == level for level in range(len(column.levels)))
             else:
-                numbers = np.nan_to_num(column.numbers(values), nan=column.fill)
+                numbers = column.numbers(values)
+                numbers = np.where(np.isnan(numbers), column.fill, numbers)
                 if column.low == column.high and self.missing != "zero":
                     numbers = np.full_like(numbers, column.low)  # training learned nothing of it
                 if column.knots:
                     numbers = np.interp(numbers, column.knots, column.scores)
                 yield numbers
-                for low, high in pairwise(column.edges):
-                    yield (numbers.clip(low, high) - low) / (high - low)
+                if column.edges:
+                    yield from _ramps(numbers, column.edges)
             if self.missing == "flag" and column.missing_rate:
                 yield values.isna().to_numpy()
 
     def widths(self) -> list[int]:
         """How many inputs each column becomes."""
-        return [
-            (len(column.levels) if column.kind == "category" else max(len(column.edges), 1))
-            + bool(self.missing == "flag" and column.missing_rate)
-            for column in self.columns
-        ]
+        widths = []
+        for column in self.columns:
+            width = len(column.levels) if column.kind == "category" else max(len(column.edges), 1)
+            if self.missing == "flag" and column.missing_rate:
+                width += 1
+            widths.append(width)
+        return widths
 
     def check(self, table: pd.DataFrame, first: int = 0) -> None:
         """Raise, naming the column and its rows, if a value is not of its column's kind."""
@@ -234,6 +248,7 @@ class Encoder:
             yield self.transform(table.iloc[start : start + rows])
 
     def state(self) -> dict[str, Any]:
+        """The encoder as plain data, without the fields that are None."""
         return asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None})
 
     @classmethod

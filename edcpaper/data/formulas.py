@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import permutations
 from numbers import Real
 from typing import Any
 
@@ -17,7 +18,7 @@ import pandas as pd
 from edcpaper.costs import Costs, Floats
 from edcpaper.data.conditions import both, days_of, either, holds, keys_of, negation, where
 from edcpaper.data.encoding import as_numbers, kind_of
-from edcpaper.data.levels import as_levels, level_key
+from edcpaper.data.levels import distinct_levels, level_key
 
 MAX_LENGTH = 1000
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -133,7 +134,7 @@ class Formula:
             case ast.Compare(left, ops, rights):
                 links = zip([left, *rights], ops, rights, strict=False)
                 found = [self._comparison(*link, depth + 1) for link in links]
-                return (both, *found) if found[1:] else found[0]
+                return (both, *found) if len(found) > 1 else found[0]
             case _:
                 raise SyntaxError(f"{ast.unparse(node)!r} is not arithmetic")
         return (function, *(self._read(operand, depth + 1) for operand in operands))
@@ -141,12 +142,12 @@ class Formula:
     def _comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr, depth: int) -> Tree:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List | ast.Set):
             found = [self._comparison(left, ast.Eq(), one, depth) for one in right.elts]
-            among = (either, 0.0, 0.0, *found)
+            among = (either, 0.0, 0.0, *found)  # the zeros stand in if the list is short
             return among if isinstance(op, ast.In) else (negation, among)
         if type(op) not in COMPARISONS:
             raise SyntaxError("compare with ==, !=, <, <=, >, >=, or in [a, list]")
         sides = [self._side(side, depth) for side in (left, right)]
-        for text, column in (sides, sides[::-1]):
+        for text, column in permutations(sides):
             if isinstance(text, Text):
                 if not isinstance(column, str):
                     raise SyntaxError(f"the text {text.value!r} must be compared with a column")
@@ -186,7 +187,8 @@ class Formula:
         """For each of `text_columns`, how `table` spells the texts that it is compared with."""
         columns, found = self._columns(table), {}
         for name, texts in self._texts.items():
-            keys, levels = set(map(level_key, texts)), as_levels(columns[name]).dropna().unique()
+            keys = set(map(level_key, texts))
+            levels = set(distinct_levels(columns[name])[1])
             found[name] = sorted(level for level in levels if level_key(level) in keys)
         return found
 
@@ -196,10 +198,11 @@ class Formula:
         for name, seen in self.spellings(table).items():
             for text in dict.fromkeys(self._texts[name]):
                 alike = [level for level in seen if level_key(level) == level_key(text)]
+                others = sorted(set(alike) - set(self._texts[name]))
                 start = f"{self.name} compares {name} with {text!r}"
                 if text and not alike and kind_of(columns[name]) in ("category", "number"):
                     yield f"{start}, which no row has. Check its spelling."
-                elif text in alike and (others := sorted(set(alike) - set(self._texts[name]))):
+                elif text in alike and others:
                     yield f"{start}. The column also has {others[0]!r}, which counts as different."
 
     doubts = warnings
@@ -213,48 +216,61 @@ class Formula:
         `spellings` is what that method gave for the training table; by default, for `table`.
         """
         columns = self._columns(table)
-        seen = {**self.spellings(table), **(spellings or {})}
-
-        def value(tree: Tree) -> Any:
-            if isinstance(tree, str):
-                if kind_of(columns[tree]) != "number":
-                    raise ValueError(f"{self.name} uses the column {tree!r}, which is not numeric.")
-                return as_numbers(columns[tree])
-            if not isinstance(tree, tuple):
-                return tree
-            function, *operands = tree
-            if function in COMPARISONS.values():
-                one, other = comparable(function, *operands)
-                return np.where(np.isnan(one) | np.isnan(other), np.nan, function(one, other))
-            values = [value(operand) for operand in operands]
-            many = len(values) > 1 and function is not where
-            return reduce(function, values) if many else function(*values)
-
-        def comparable(function: Any, left: Tree, right: Tree) -> Sequence[Any]:
-            """The two sides of a comparison, as numbers."""
-            if isinstance(right, str) and not isinstance(left, str):
-                return comparable(function, right, left)[::-1]
-            if not isinstance(left, str) or (
-                kind_of(columns[left]) == "number" and not isinstance(right, Text)
-            ):
-                return value(left), value(right)
-            column, equality = columns[left], function in (np.equal, np.not_equal)
-            if equality and isinstance(right, str):
-                return keys_of(column, columns[right])
-            if equality and isinstance(right, Text | float):
-                text = right.value if isinstance(right, Text) else level_key(right)
-                return holds(column, text, seen.get(left, ())), 1
-            if isinstance(right, str | Text):
-                other = columns[right] if isinstance(right, str) else pd.Series([right.value])
-                if days := days_of(column, other):
-                    return days
-            raise ValueError(
-                f"{self.name} cannot order the column {left!r} like that. Compare a number with a "
-                "number, a date as in '2024-01-31', a duration as in '90 days', and text with ==."
-            )
-
+        seen = dict(spellings or {})
+        if self._texts.keys() - seen.keys():
+            seen = self.spellings(table) | seen
         with np.errstate(all="ignore"):
-            return np.broadcast_to(value(self.tree), len(table)).astype(np.float64)
+            values = _Evaluation(self.name, columns, seen).value(self.tree)
+        return np.broadcast_to(values, len(table)).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class _Evaluation:
+    """Computes the parts of the formula called `name`, on one table's columns."""
+
+    name: str
+    columns: dict[str, pd.Series]
+    spellings: dict[str, list[str]]
+
+    def value(self, tree: Tree) -> Any:
+        if isinstance(tree, str):
+            if kind_of(self.columns[tree]) != "number":
+                raise ValueError(f"{self.name} uses the column {tree!r}, which is not numeric.")
+            return as_numbers(self.columns[tree])
+        if not isinstance(tree, tuple):
+            return tree
+        function, *operands = tree
+        if function in COMPARISONS.values():
+            one, other = self.comparable(function, *operands)
+            return np.where(np.isnan(one) | np.isnan(other), np.nan, function(one, other))
+        values = [self.value(operand) for operand in operands]
+        if function is where or len(values) == 1:
+            return function(*values)
+        return reduce(function, values)
+
+    def comparable(self, function: Any, left: Tree, right: Tree) -> Sequence[Any]:
+        """The two sides of a comparison, as numbers."""
+        if isinstance(right, str) and not isinstance(left, str):
+            return self.comparable(function, right, left)[::-1]
+        if not isinstance(left, str):
+            return self.value(left), self.value(right)
+        column = self.columns[left]
+        if kind_of(column) == "number" and not isinstance(right, Text):
+            return self.value(left), self.value(right)
+        equality = function in (np.equal, np.not_equal)
+        if equality and isinstance(right, str):
+            return keys_of(column, self.columns[right])
+        if equality and isinstance(right, Text | float):
+            text = right.value if isinstance(right, Text) else level_key(right)
+            return holds(column, text, self.spellings.get(left, ())), 1
+        if isinstance(right, str | Text):
+            other = self.columns[right] if isinstance(right, str) else pd.Series([right.value])
+            if days := days_of(column, other):
+                return days
+        raise ValueError(
+            f"{self.name} cannot order the column {left!r} like that. Compare a number with a "
+            "number, a date as in '2024-01-31', a duration as in '90 days', and text with ==."
+        )
 
 
 def costs_of(table: pd.DataFrame, **formulas: Formula | str | float) -> Costs:

@@ -66,7 +66,8 @@ def level_codes(levels: Sequence[str], values: pd.Series, exact: bool = False) -
     new = np.flatnonzero(codes < 0)
     if len(new) and not exact:
         known: list[Any]
-        if kind := {"M": "date", "m": "duration"}.get(values.dtype.kind):
+        if values.dtype.kind in "mM":
+            kind = "date" if values.dtype.kind == "M" else "duration"
             known = as_days(pd.Series(levels, dtype=object), kind).tolist()
             keys = as_days(values.dropna().drop_duplicates().iloc[new], kind).tolist()
         else:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from datetime import datetime, time
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from edcpaper.costs import Floats
 
+# Dates, each perhaps with a time of day
 AT = r",?[ T][0-9]{1,2}:[0-9]{2}.*"
 TIME = f"(?:{AT})?"
 OFFSET = r":[0-9]{2}[^-+]*[-+]0*:?0*[1-9]"  # from UTC, and not zero
@@ -30,7 +32,9 @@ MONTH_NAMED = (
 DATES = (YEAR_FIRST, YEAR_LAST, MONTH_NAMED)
 ANY_DATE = "|".join(DATES)
 
-YEAR, NUMBERED = r"(?P<year>(?:19|20)\d\d|9999)", r"(?P<month>0?[1-9]|1[0-2])"
+# Months, quarters and weeks
+YEAR = r"(?P<year>(?:19|20)\d\d|9999)"
+NUMBERED = r"(?P<month>0?[1-9]|1[0-2])"
 PERIODS = (
     rf"{YEAR}[-/M]{NUMBERED}",
     rf"{NUMBERED}[-/.]{YEAR}",
@@ -42,6 +46,8 @@ PERIODS = (
     rf"{YEAR}[- ]?W(?P<week>\d\d?)",
 )
 PADDED_MONTH = r"0[1-9]\.[0-9]{4}"  # 01.2024 is no number, though 11.2024 could be one
+
+# Durations
 MONTHS_OR_YEARS = "(?i)[0-9] ?(?:mo|y)"
 UNITS = {  # in seconds; a year and a month have their average length
     "y|yrs?|years?": 31_556_952,
@@ -52,14 +58,16 @@ UNITS = {  # in seconds; a year and a month have their average length
     "mins?|minutes?": 60,
     "s|secs?|seconds?": 1,
 }
-AMOUNT = re.compile(rf"(-?\d{{1,9}}(?:\.\d+)?) ?(?:({')|('.join(UNITS)}))(?![a-z]),? ?")
-ISO_DURATION = re.compile(
-    r"P(?=T?\d+(?:\.\d+)?[A-Z])(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?".replace(
-        "#", r"(\d{1,9}(?:\.\d+)?)"
-    )
+COUNT = r"\d{1,9}(?:\.\d+)?"
+ANY_UNIT = "|".join(UNITS)
+AMOUNT = re.compile(rf"(?P<count>-?{COUNT}) ?(?P<unit>{ANY_UNIT})(?![a-z]),? ?")  # "3 days, "
+ISO_DURATION = re.compile(  # with a group for each of `UNITS`
+    rf"P(?=T?{COUNT}[A-Z])(?:({COUNT})Y)?(?:({COUNT})M)?(?:({COUNT})W)?(?:({COUNT})D)?"
+    rf"(?:T(?:({COUNT})H)?(?:({COUNT})M)?(?:({COUNT})S)?)?"
 )
 CLOCK = re.compile(r"([-+]?)(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?")
 DAYS_AND_CLOCK = r"(-?\d{1,5}) days?,? \+?(\d\d?):([0-5]\d):([0-5]\d(?:\.\d+)?)"
+
 EPOCH = np.datetime64("1970", "s")
 DTYPE_KINDS = {"date": "M", "duration": "m"}
 
@@ -72,9 +80,8 @@ def parse_dates(texts: pd.Series, dayfirst: bool) -> pd.Series:
         dates = pd.to_datetime(found, format="mixed", dayfirst=dayfirst, errors="coerce", utc=True)
         return dates.as_unit("us").tz_localize(None)[codes]
 
-    texts = texts.str.replace(
-        "(?:UTC|GMT)([-+])", r"\1", regex=True
-    )  # dateutil would flip the sign
+    # dateutil would read UTC+2 as two hours behind.
+    texts = texts.str.replace("(?:UTC|GMT)([-+])", r"\1", regex=True)
     days = parsed(texts.str.replace(AT, "", regex=True), dayfirst)
     clocks = parsed("2000-01-01" + texts.str.replace(f"^.*?({TIME})$", r"\1", regex=True))
     return pd.Series(days + (clocks - pd.Timestamp("2000-01-01")), texts.index)
@@ -82,7 +89,10 @@ def parse_dates(texts: pd.Series, dayfirst: bool) -> pd.Series:
 
 def period_start(text: str) -> datetime | None:
     """The first day of a month, quarter or ISO week, such as "Jan 2024" or "2024-Q1"."""
-    if not (match := next(filter(None, (re.fullmatch(form, text) for form in PERIODS)), None)):
+    for pattern in PERIODS:
+        if match := re.fullmatch(pattern, text):
+            break
+    else:
         return None
     part = match.groupdict()
     year = datetime.strptime(part["year"], "%Y" if len(part["year"]) > 2 else "%y").year
@@ -92,28 +102,43 @@ def period_start(text: str) -> datetime | None:
         return None
     if "name" in part:
         return datetime(year, MONTHS.index(part["name"][:3].lower()) + 1, 1)
-    return datetime(
-        year, int(part["month"]) if "month" in part else 3 * int(part["quarter"]) - 2, 1
-    )
+    if "quarter" in part:
+        return datetime(year, 3 * int(part["quarter"]) - 2, 1)
+    return datetime(year, int(part["month"]), 1)
 
 
 def seconds_in(text: str) -> float | None:
     """The length of "3 days 4:00", "17 months", "P2D" or "1:30"; of "9:30 PM", since 0:00."""
     if iso := ISO_DURATION.fullmatch(text):
-        return sum(
-            float(n or 0) * unit for n, unit in zip(iso.groups(), UNITS.values(), strict=True)
-        )
-    text = text.lower() if len(text.strip("0123456789")) > 1 else text  # 12D is a seat
+        counts = [float(count or 0) for count in iso.groups()]
+        return sum(count * length for count, length in zip(counts, UNITS.values(), strict=True))
+    if len(text.strip("0123456789")) > 1:  # else it keeps its capital: 12D is a seat
+        text = text.lower()
     total, position = 0.0, 0
     while amount := AMOUNT.match(text, position):
-        count = -abs(float(amount[1])) if text[0] == "-" else float(amount[1])  # as in -1h 30min
-        total += count * list(UNITS.values())[(amount.lastindex or 0) - 2]
+        count = float(amount["count"])
+        if text.startswith("-"):  # the sign holds for every part, as in -1h 30min
+            count = -abs(count)
+        total += count * _seconds_per(amount["unit"])
         position = amount.end()
-    if not (clock := CLOCK.fullmatch(text, position)):
-        return total if 0 < position == len(text) else None
-    sign, hours, minutes, seconds, half = clock.groups()
-    hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
-    return total + int(f"{sign}1") * (3600 * hour + 60 * int(minutes) + float(seconds or 0))
+    if clock := CLOCK.fullmatch(text, position):
+        return total + _seconds_on_clock(*clock.groups())
+    return total if 0 < position == len(text) else None
+
+
+@cache
+def _seconds_per(unit: str) -> int:
+    return next(length for words, length in UNITS.items() if re.fullmatch(words, unit))
+
+
+def _seconds_on_clock(
+    sign: str, hours: str, minutes: str, seconds: str | None, am_or_pm: str | None
+) -> float:
+    hour = int(hours) % 12 if am_or_pm else int(hours)
+    if am_or_pm == "p":
+        hour += 12
+    length = 3600 * hour + 60 * int(minutes) + float(seconds or 0)
+    return -length if sign == "-" else length
 
 
 def seconds_in_clocks(texts: pd.Series) -> Floats | None:

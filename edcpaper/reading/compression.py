@@ -23,6 +23,7 @@ STREAMS: dict[bytes, Callable[[Path], Any]] = {  # by their first bytes
     rb"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, "zstd"),
 }
 ZIP = b"PK\x03\x04"
+TAR, TAR_OFFSET = (b"ustar\0", b"ustar  \0"), 257
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError)
 
 
@@ -31,29 +32,45 @@ def unpacked(path: Path, check: Callable[[int], None]) -> bytes:
     check(path.stat().st_size)
     content = path.read_bytes()
     try:
-        for opener in (opener for start, opener in STREAMS.items() if re.match(start, content)):
-            with opener(path) as stream:
-                size = 0
-                while piece := stream.read(2**24):
-                    check(size := size + len(piece))
-            with opener(path) as stream:
-                content = stream.read(size)
-            break
-        if content[257:263] == b"ustar\0" or content[257:265] == b"ustar  \0":
-            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-                member = tar.getmember(_only(path, [m.name for m in tar if m.isfile()]))
-                content = content[member.offset_data : member.offset_data + member.size]
+        for start, opener in STREAMS.items():
+            if re.match(start, content):
+                content = _from_stream(path, opener, check)
+                break
+        if content.startswith(TAR, TAR_OFFSET):
+            content = _from_tar(path, content)
         for _ in range(2):  # a workbook is a zip file too, and may come inside one
             if content.startswith(ZIP):
-                with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                    check(sum(entry.file_size for entry in archive.infolist()))
-                    names = [name for name in archive.namelist() if not name.endswith("/")]
-                    if {"[Content_Types].xml", "mimetype"} & set(names):
-                        break
-                    content = archive.read(_only(path, names))
+                content = _from_zip(path, content, check)
     except (*DAMAGE, zipfile.BadZipFile) as error:
         raise ValueError(f"{path.name} is not a whole xlsx or compressed file: {error}") from None
     return content
+
+
+def _from_stream(path: Path, opener: Callable[[Path], Any], check: Callable[[int], None]) -> bytes:
+    """A stream does not state its size, so it is measured in a first pass."""
+    size = 0
+    with opener(path) as stream:
+        while piece := stream.read(2**24):
+            size += len(piece)
+            check(size)
+    with opener(path) as stream:
+        return stream.read(size)
+
+
+def _from_tar(path: Path, content: bytes) -> bytes:
+    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+        member = tar.getmember(_only(path, [member.name for member in tar if member.isfile()]))
+    return content[member.offset_data : member.offset_data + member.size]
+
+
+def _from_zip(path: Path, content: bytes, check: Callable[[int], None]) -> bytes:
+    """The one file in the archive. A workbook is left as it is."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check(sum(entry.file_size for entry in archive.infolist()))
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            return content
+        return archive.read(_only(path, names))
 
 
 def _only(path: Path, names: list[str]) -> str:

@@ -15,7 +15,7 @@ UNNAMED = "row"  # a first column without a name, as pandas writes its index
 
 def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> dict[str, pd.Series]:
     """The cells under each column name. `grid` holds text, and is indexed by line number."""
-    filled = pd.DataFrame({n: cells.fillna("").str.strip() != "" for n, cells in grid.items()})
+    filled = pd.DataFrame({number: _is_filled(cells) for number, cells in grid.items()})
     counts = filled.sum(axis=1)
     if not counts.any():
         return {}
@@ -27,10 +27,12 @@ def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> d
     if titles := np.count_nonzero(counts.loc[: header - 1]):
         notes.append(f"The header is line {header}; {titles} line(s) of text above it skipped.")
     lines = _lines_of_cases(grid, filled, header, notes)
+    unbroken = len(lines) and lines[-1] - lines[0] == len(lines) - 1
+    rows = slice(lines[0], lines[-1]) if unbroken else lines  # a slice copies nothing
 
     columns: dict[str, pd.Series] = {}
     for number in list(grid):
-        cells, used = grid.pop(number), filled[number].loc[lines]
+        cells, used = grid.pop(number), filled[number].loc[rows]
         name = _column_name(cells[header]) if filled.at[header, number] else ""
         if not name and not used.any():
             continue
@@ -45,8 +47,12 @@ def named_columns(grid: pd.DataFrame, header: int | None, notes: list[str]) -> d
             notes.append(f"The first column has no name, and is called {name!r}.")
         if name in columns:
             raise ValueError(f"Two columns on line {header} are named {name!r}. Rename one.")
-        columns[name] = cells.loc[lines]
+        columns[name] = cells.loc[rows]
     return columns
+
+
+def _is_filled(cells: pd.Series) -> pd.Series:
+    return cells.notna() & (cells != "") & ~cells.str.isspace()
 
 
 def _column_name(cell: str) -> str:
@@ -64,7 +70,8 @@ def _lines_of_cases(
     if gaps := np.count_nonzero(~used.loc[: lines[-1]]):
         notes.append(f"{gaps} empty line(s) skipped.")
     first_named = filled.columns[filled.loc[header]][:3]
-    repeats = np.all([grid[n].loc[lines] == grid.at[header, n] for n in first_named], axis=0)
+    as_header = [(grid[n] == grid.at[header, n]).loc[lines] for n in first_named]
+    repeats = np.all(as_header, axis=0)
     if repeats.any():
         notes.append(f"{repeats.sum()} repeat(s) of the header skipped.")
         lines = lines[~repeats]

@@ -14,20 +14,19 @@ BREAK = "\r\n|\r|\n"
 
 def line_numbers(grid: pd.DataFrame, content: bytes, sep: str, notes: list[str]) -> pd.Index:
     """The line of `content` on which each row of `grid` starts."""
-    breaks = content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n")
-    if breaks + (not content.endswith((b"\n", b"\r"))) <= len(grid):
+    line_count = content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n")
+    if not content.endswith((b"\n", b"\r")):
+        line_count += 1
+    if line_count <= len(grid):
         return grid.index + 1
-    extra = np.zeros(len(grid), dtype=int)
+    extra = np.zeros(len(grid), dtype=int)  # the further lines of each row
     for _, cells in grid.items():
         extra += cells.fillna("").str.count(BREAK).to_numpy()
-    starts = np.arange(1, len(grid) + 1) + np.r_[0, np.cumsum(extra)[:-1]]
-    lines, width = content.splitlines(), grid.shape[1]
-    cell, bar = rf' *"(?:[^"]|"")*+" *|(?! *")[^{re.escape(sep)}\n]*+', re.escape(sep)
+    starts = np.arange(1, len(grid) + 1) + np.cumsum(extra) - extra
+    lines = content.splitlines()
     for start, count in zip(starts[extra > 0], extra[extra > 0], strict=True):
         own = [line.decode() for line in lines[start - 1 : start + count]]
-        closed = re.fullmatch(f"(?:{cell})(?:{bar}(?:{cell}))*+", "\n".join(own))
-        rows = [line.count(sep) + 1 == width > 2 for line in own[1:-1] if line]
-        if not closed or (len(rows) > 1 and all(rows)):
+        if not _is_one_row(own, sep, grid.shape[1]):
             raise ValueError(
                 f"A quote on line {start} is not closed until line {start + count}, so the rows "
                 'between would be lost. Delete it, or write it twice inside quotes: "27"" screen".'
@@ -37,3 +36,16 @@ def line_numbers(grid: pd.DataFrame, content: bytes, sep: str, notes: list[str])
         "lines are rows of their own, delete the stray quotes."
     )
     return pd.Index(starts)
+
+
+def _is_one_row(lines: list[str], sep: str, width: int) -> bool:
+    """Whether the quotes close at the ends of cells, and the lines between are not whole rows."""
+    separator = re.escape(sep)
+    quoted = r' *"(?:[^"]|"")*+" *'
+    unquoted = rf'(?! *")[^{separator}\n]*+'
+    cell = f"(?:{quoted}|{unquoted})"
+    if not re.fullmatch(f"{cell}(?:{separator}{cell})*+", "\n".join(lines)):
+        return False
+    widths = [line.count(sep) + 1 for line in lines[1:-1] if line]
+    whole_rows = width > 2 and len(widths) > 1 and set(widths) == {width}
+    return not whole_rows

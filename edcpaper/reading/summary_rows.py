@@ -14,7 +14,7 @@ import pandas as pd
 
 from edcpaper.costs import Mask
 from edcpaper.data.levels import MISSING
-from edcpaper.data.times import UNITS as TIME_UNITS
+from edcpaper.data.times import ANY_UNIT
 from edcpaper.reading.advice import name_lines
 from edcpaper.reading.cells import TEXT
 from edcpaper.reading.numbers import CURRENCY, numbers_by_mark
@@ -32,10 +32,11 @@ STATISTICS = {  # pandas' name for each, and the words that announce it
     "min": r"(?i)\bmin(?:imum)?\b",
     "max": r"(?i)\bmax(?:imum)?\b",
 }
-UNIT = rf"(?i)^[\[(].*[\])]$|%|\b(?:{'|'.join(TIME_UNITS)}|[kcm]?[gm]|lbs?|pcs)\b|{CURRENCY}"
+UNIT = rf"(?i)^[\[(].*[\])]$|%|\b(?:{ANY_UNIT}|[kcm]?[gm]|lbs?|pcs)\b|{CURRENCY}"
 REMARK = r"(?i)^[^\w\s]|: |\b(?:rows?|records?|page|report|source|exported|generated)\b"
 CODE = r"\S*[0-9]\S*"  # as an identifier is written
 FOOTER = 12  # the most lines below a table
+FIRST_LINES = 20  # those that show where the numbers are, and how large
 SAMPLE = 200  # the lines that show what a column holds
 SMALL_COUNT = 20  # a whole number below this equals a sum by chance too often
 MANY_TERMS = 10  # no case equals the sum of so many others
@@ -53,11 +54,13 @@ class Body:
         self.named = filled.columns[filled.loc[header]]
         self.filled = filled.loc[lines]
         self.used = filled.loc[header + 1 :].any(axis=1)
-        self.label_columns = self.filled.idxmax(axis=1)
+        self.label_columns = pd.Series(self.filled.to_numpy().argmax(axis=1), lines)
         by_column = self.label_columns.groupby(self.label_columns)
         labels = pd.concat(grid[column].loc[rows.index] for column, rows in by_column)
         self.labels = labels.str.strip().loc[lines]
-        self.parsed: dict[int, pd.DataFrame] = {}
+        self.parsed_columns: dict[int, pd.DataFrame] = {}
+        # What is asked of single lines is asked of those at the ends, so they are parsed at once.
+        self.ends = self._parsed_lines(lines[:FIRST_LINES].union(lines[-FOOTER:]))
 
     def cases(self, notes: list[str]) -> pd.Index:
         """The lines that are left when summaries and footers are skipped."""
@@ -75,7 +78,7 @@ class Body:
         if top in announced and self._is_summary(top, lines.difference(announced)):
             notes.append(f"Line {top}, {self.labels[top]!r}, skipped as a summary.")
             lines = lines[1:]
-        elif len(lines) > 1 and self._holds_units(top, lines[1:20]):
+        elif len(lines) > 1 and self._holds_units(top, lines[1:FIRST_LINES]):
             notes.append(f"Line {top}, {self.labels[top]!r}, skipped as a row of units.")
             lines = lines[1:]
         doubtful = lines.intersection(called_sums)
@@ -207,7 +210,8 @@ class Body:
 
     def _sums_up(self, line: int, cases: pd.Index, least_terms: int) -> list[int]:
         """The columns in which the line holds the sum of the cases, and hardly by chance."""
-        own, first = self._sizes(pd.Index([line]))[0], self._sizes(cases[:20])
+        own = self._sizes(pd.Index([line]))[0]
+        first = self._sizes(cases.intersection(self.lines[:FIRST_LINES]))
         large = (own >= SMALL_COUNT) | (own % 1 > 0)
         if not self._statistics(line):  # the usual case, for which no whole column is parsed
             large &= own > np.nan_to_num(first).max(axis=0, initial=0)
@@ -249,17 +253,21 @@ class Body:
 
     def _numbers(self, column: Any) -> pd.DataFrame:
         """The column's numbers, by line and by decimal mark."""
-        if column not in self.parsed:
+        if column not in self.parsed_columns:
             numbers = numbers_by_mark(self.grid[column].loc[self.lines])
-            self.parsed[column] = pd.DataFrame(numbers, self.lines)
-        return self.parsed[column]
+            self.parsed_columns[column] = pd.DataFrame(numbers, self.lines)
+        return self.parsed_columns[column]
 
     def _sizes(self, lines: pd.Index) -> np.ndarray:
         """The size of each number on a few lines, by line and column. NaN for any other cell."""
+        at_hand = lines.isin(self.ends.index).all()
+        return (self.ends.loc[lines] if at_hand else self._parsed_lines(lines)).to_numpy()
+
+    def _parsed_lines(self, lines: pd.Index) -> pd.DataFrame:
         cells = pd.Series(self.grid.loc[lines].to_numpy().ravel(), dtype=TEXT)
         with_point, with_comma = numbers_by_mark(cells).values()
         sizes = np.abs(np.where(np.isnan(with_point), with_comma, with_point))
-        return sizes.reshape(len(lines), self.grid.shape[1])
+        return pd.DataFrame(sizes.reshape(len(lines), -1), lines)
 
     def _numeric(self, lines: pd.Index) -> Mask:
         return ~np.isnan(self._sizes(lines))

@@ -77,8 +77,13 @@ def load_table(
 @dataclass(frozen=True)
 class ReadFile:
     table: pd.DataFrame  # what `load_table` returns
-    written: pd.DataFrame  # the same cells as they are written, for identifiers
     forms: dict[str, dict[str, Any]]  # each column's `Form` as plain data, for a policy to keep
+    raw: RawTable
+
+    @property
+    def written(self) -> pd.DataFrame:
+        """The same cells as they are written, for identifiers."""
+        return pd.DataFrame({name: self.raw.written(name) for name in self.table}, copy=False)
 
 
 def read_file(
@@ -103,9 +108,8 @@ def read_file(
     columns = raw.typed(names, reader)
     table = pd.DataFrame(columns, copy=False)
     table.attrs["notes"] = raw.notes
-    written = pd.DataFrame({name: raw.written(name) for name in names}, copy=False)
     forms = {name: raw.form(name, _kind(columns[name]), reader).state() for name in names}
-    return ReadFile(table, written, forms)
+    return ReadFile(table, forms, raw)
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> tuple[pd.DataFrame, pd.DataFrame]:

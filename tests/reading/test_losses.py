@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 from datetime import datetime, timedelta
@@ -17,7 +18,7 @@ import pytest
 
 from edcpaper import load_table
 from edcpaper.reading import tables
-from edcpaper.reading.tables import read_table
+from edcpaper.reading.tables import read_file
 
 LOANS = "id,amount,bad\nA,100,0\nB,250,1\nC,400,0\nD,50,1\n"
 
@@ -90,6 +91,67 @@ def test_a_case_that_sounds_like_a_summary_is_kept_and_named(read, label):
 )
 def test_a_coincidence_costs_no_row(read, content):
     assert len(read(content)) == 4
+
+
+CLIENTS = "name,loan,children\nAnn Lee,5200,1\nBo Ek,800,1\nCy Wu,900,1\n"
+CODES = "id,loan,children\nA1,5200,1\nA2,800,1\nA3,900,1\n"
+
+
+@pytest.mark.parametrize("cases", [CLIENTS, CODES], ids=["names", "codes"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Max Weber,1100,",
+        "Max,5200,1",  # the greatest in every column
+        "Min,800,",
+        "Count,3,",
+        "Sum Yung,1100,3",  # the children add up
+        "Total Wine & More,70,",
+        "Mean Machines,2300,",  # the average loan
+        "A4,6900,",  # the sum of the loans
+        "Dora,6900,3",
+        "A4,,",
+        "Dora,,",
+        ",1100,3",
+    ],
+)
+def test_a_last_row_that_could_be_a_case_is_kept(read, cases, last):
+    assert len(read(f"{cases}{last}\n")) == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLIENTS + "Max Weber,,\n",
+        CLIENTS + "\nDi Fox,,\n",
+        CLIENTS + "Total,1100,\n",
+        CODES + "\nA4,,\n",
+        "loan,a,b\n$5,1,1\n$6,1,1\n$7,1,1\n-$8,,\n",
+        "loan,age\n-,-\n1,20\n2,30\n3,40\n",
+        "claim,children\nTheft,0\nFire,1\nTotal loss,1\nTheft,0\nTotal loss,0\n",
+    ],
+)
+def test_a_sparse_or_oddly_named_case_is_kept(read, content):
+    assert len(read(content)) == len(content.replace("\n\n", "\n").splitlines()) - 1
+
+
+def test_a_first_case_of_words_for_missing_is_no_row_of_units(read):
+    assert len(read("loan,age\ntbd,tbd\n1,20\n2,30\n", na_values=["tbd"])) == 3
+
+
+@pytest.mark.parametrize("last", ["Total,1100,", "End of list,,", "\nConfidential,,"])
+def test_a_word_among_codes_is_no_case(read, last):
+    assert len(read(f"{CODES}{last}\n")) == 3
+
+
+def test_the_sum_of_many_rows_needs_no_known_word(read):
+    rows = "".join(f"C{n},{100 + n},1\n" for n in range(12))
+    assert len(read(f"id,loan,bad\n{rows}Kokku,1266,\n")) == 12
+
+
+def test_a_column_of_months_says_nothing_of_the_decimal_mark(read):
+    with pytest.raises(ValueError, match="thousands or decimals"):
+        read("month;loan\n01.2024;12.500\n")
 
 
 @pytest.mark.parametrize("zero", [" $-   ", "$ -", "-   €", "€ –"])
@@ -167,6 +229,53 @@ def test_a_sheet_of_notes_is_passed_over(read):
     assert list(table) == ["a", "b"] and "not ['About']" in said(table)
 
 
+def test_hidden_rows_are_read_with_a_note_and_a_hidden_sheet_is_passed_over(read):
+    def change(sheet):
+        sheet.row_dimensions[3].hidden = True
+        lookup = sheet.parent.create_sheet("Lookup")
+        lookup.sheet_state = "hidden"
+        lookup.append(["code", "text"]), lookup.append([1, "x"])
+
+    content = workbook(["a", "b"], [1, 2], [3, 4], change=change)
+    table = read(content)
+    assert table["a"].tolist() == [1, 3] and "not ['Lookup']" in said(table)
+    assert "Hidden or filtered rows are read like the others: line 3." in said(table)
+    assert list(read(content, sheet="Lookup")) == ["code", "text"]
+
+
+def test_a_strict_workbook_reads_like_the_usual_one(read):
+    def change(sheet):
+        sheet.parent.iso_dates = True
+
+    rows = (["job", "loan", "opened"], ["cook", 1.5, datetime(2024, 1, 31)])
+    with zipfile.ZipFile(io.BytesIO(workbook(*rows, change=change))) as usual:
+        parts = {name: usual.read(name) for name in usual.namelist()}
+    for name, part in parts.items():
+        part = re.sub(
+            rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/",
+            rb"purl.oclc.org/ooxml/\1/",
+            part,
+        )
+        parts[name] = part.replace(b"<workbook ", b'<workbook conformance="strict" ')
+    assert b"purl.oclc.org" in parts["xl/workbook.xml"]
+    pd.testing.assert_frame_equal(read(zipped(**parts)), read(workbook(*rows)))
+
+
+@pytest.mark.parametrize(
+    "stored, meant",
+    [
+        ("a_x000D_\nb", "a\r\nb"),
+        ("a_x0009_b_x000d_", "a\tb"),
+        ("_xD83D__xDE00_", "😀"),
+        ("a_x005F_x000D_b", "a_x000D_b"),
+        ("a_xyz_", "a_xyz_"),
+    ],
+)
+def test_a_workbooks_escapes_are_undone(read, stored, meant):
+    table = read(workbook(["my_x000D_\nnote", "n"], [stored, "12_x000D_"]))
+    assert table.to_dict("list") == {"my note": [meant], "n": [12]}
+
+
 def test_a_merged_cell_fills_its_rows(read):
     rows = (["region", "n"], ["North", 1], [None, 2], ["South", 3], [None, 5])
     table = read(workbook(*rows, change=lambda sheet: sheet.merge_cells("A2:A3")))
@@ -180,7 +289,8 @@ def test_a_workbooks_identifiers_are_as_it_shows_them(tmp_path):
 
     rows = [[n, timedelta(hours=30), datetime.max.date()] for n in (7.123, 7.1, 42)]
     (path := tmp_path / "t.xlsx").write_bytes(workbook(["id", "wait", "end"], *rows, change=change))
-    table, written = read_table(path)
+    found = read_file(path)
+    table, written = found.table, found.written
     assert table.iloc[0].tolist() == [7.123, timedelta(hours=30), datetime(9999, 12, 31)]
     assert written["id"].tolist() == ["7.123", "7.10", "00042"]
     assert load_table(path, text=["id"], decimal=",")["id"].tolist() == ["7.123", "7.10", "00042"]
@@ -198,10 +308,24 @@ def test_a_parquet_file_keeps_its_digits_and_opens_with_lists(tmp_path):
         "amount": ["1.5", "2.5", "9"],
     }
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
-    table, written = read_table(tmp_path / "t.parquet", text=lambda name: name == "tags")
+    found = read_file(tmp_path / "t.parquet", text=lambda name: name == "tags")
+    table, written = found.table, found.written
     assert table.iloc[0].tolist() == [str(long), str(long), 5, 7.1, "['a', 'b']", "{'x': 1}", "1.5"]
     assert table.count().tolist() == [2] * 6 + [3] and table["small"].dtype == float
     assert str(written["case"][0]) == "7.10" and "amount: the file stores it as text" in said(table)
+
+
+def test_sparks_far_dates_are_kept(tmp_path):
+    ends = [datetime(1, 1, 1), datetime(2024, 5, 1, 12), datetime(9999, 12, 31)]
+    table = pa.table({"ends": pa.array(ends, pa.timestamp("us"))})
+    pq.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
+    assert load_table(tmp_path / "t.parquet")["ends"].tolist() == ends
+
+
+@pytest.mark.parametrize("index, drop", [("id", False), (["id", "x"], False), (["id", "x"], True)])
+def test_an_index_becomes_a_column_only_once(read, index, drop):
+    table = pd.DataFrame({"id": ["a", "b"], "x": [1, 2], "y": [3, 4]})
+    assert read(table.set_index(index, drop=drop).to_parquet()).to_dict() == table.to_dict()
 
 
 def zipped(**files):

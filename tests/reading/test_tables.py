@@ -214,6 +214,7 @@ def test_full_width_digits_are_numbers_and_dates_but_text_stays_as_written(read)
 
 def test_the_cells_are_also_given_as_written(tmp_path):
     (tmp_path / "t.csv").write_text("Loans\nid,x,y\n7.10,1,2\n7.1 ,3,4\nNA,5,6\n")
-    table, written = tables.read_table(tmp_path / "t.csv")
+    found = tables.read_file(tmp_path / "t.csv")
+    table, written = found.table, found.written
     assert table["id"][:2].tolist() == [7.1, 7.1] and table.index.equals(written.index)
     assert written["id"].tolist() == ["7.10", "7.1", "NA"]
