@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from edcpaper.benchmark.methods import rivals
-from edcpaper.costs import COST_NAMES, Costs, Mask
+from edcpaper.benchmark.methods.setting_names import as_text, in_words
+from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.experiments.methods.base import Measures, Method, Trial
+
+LABEL_SETTINGS = ("label", "class_weight", "constant")  # how settings that name a class end
 
 
 @dataclass(frozen=True)
-class Guest(Method):
+class UserEstimator(Method):
     """A user's estimator, or a list of them from which the validation rows choose one.
 
     `decide` is "predict", "bayes" for the Bayes rule (3) on its probabilities, or "calibrated" to
-    calibrate them first. It is never stored, since nothing says when its code changes.
+    calibrate them first. `labels` are the table's own, the negative one first. It is never stored,
+    since nothing says when its code changes.
     """
 
     family, version, stored = "guests", 1, False
@@ -32,6 +37,7 @@ class Guest(Method):
     estimator: Any
     decide: str
     inputs: str = "paper"
+    labels: tuple[Any, Any] = (0, 1)
 
     @property
     def candidates(self) -> Sequence[Any]:
@@ -40,41 +46,98 @@ class Guest(Method):
     @classmethod
     def evaluate(cls, methods: Sequence[Self], trial: Trial) -> list[Measures]:
         encoded, known = cache(partial(rivals.inputs_of, trial)), rivals.known_costs(trial)
-        rows = []
         with config_context(enable_metadata_routing=False):
-            for guest in methods:
-                tried = [  # each on a copy, in case it writes to its inputs
-                    rivals.timed(guest._fit, model, trial, deepcopy(encoded(guest.inputs)))
-                    for model in guest.candidates
-                ]
-                rows.append(rivals.best_of(tried, trial, known, {"exact": known["test"]}))
-        return rows
+            return [method._measures(trial, encoded(method.inputs), known) for method in methods]
 
-    def _fit(self, estimator: Any, trial: Trial, inputs: rivals.Inputs) -> rivals.Rule:
-        model, train = clone(estimator), trial.train
-        unseeded = [
-            k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
-        ]
-        model.set_params(**dict.fromkeys(unseeded, trial.random_state("guest")))
-        model.fit(inputs["train"], train.positive.astype(int), **_to_fit(model, train.costs))
+    def _measures(self, trial: Trial, inputs: rivals.Inputs, known: dict[str, Costs]) -> Measures:
+        models, tried = [], []
+        for candidate in self.candidates:
+            models.append(_seeded(candidate, trial.random_state("guest")))
+            own_inputs = deepcopy(inputs)  # in case it writes to them
+            tried.append(rivals.timed(self._fit, models[-1], trial, own_inputs))
+        searched = [_searched(model) for model in models]  # deciding may unwrap a search
+        row = rivals.best_of(tried, trial, known, {"exact": known["test"]})
+        best = row.pop("candidate")
+        words = [in_words(self.candidates)[best], as_text(searched[best])]
+        return row | {"setting": ", ".join(filter(None, words))}
+
+    def _fit(self, model: Any, trial: Trial, inputs: rivals.Inputs) -> rivals.Rule:
+        labels = np.array(self.labels if _names_a_label(model, self.labels) else (0, 1))
+        x, y = inputs["train"], labels[trial.train.positive.astype(int)]
+        validation = inputs["validation"], labels[trial.validation.positive.astype(int)]
+        model.fit(x, y, **_fit_arguments(model, trial, (x, y), validation))
+        chances = _Probabilities(model, labels[1], self.labels[1])
         if self.decide == "calibrated":
-            return rivals.two_step(model, trial, inputs)
+            return rivals.two_step(chances, trial, inputs)
 
-        def decisions(part: str, told: Costs) -> Mask:
+        def decisions(part: str, known: Costs) -> Mask:
             if self.decide == "bayes":
-                return told.expected_stakes(model.predict_proba(inputs[part])[:, 1]) > 0
-            costs = _named(_last_step(model).predict, told)
-            answers = np.ravel((_chosen(model) if costs else model).predict(inputs[part], **costs))
-            if not np.isin(answers, (0, 1)).all():
-                raise ValueError(
-                    f"{self.name} must predict 0 or 1, but gave {np.unique(answers)[:5]}."
-                )
-            return answers == 1
+                return known.expected_stakes(chances.predict_proba(inputs[part])[:, 1]) > 0
+            costs = _named_costs(_last_step(model).predict, known)
+            deciding = _without_searches(model) if costs else model
+            return self._positive(np.ravel(deciding.predict(inputs[part], **costs)), labels)
 
         return decisions
 
+    def _positive(self, answers: NDArray[Any], labels: NDArray[Any]) -> Mask:
+        """Read answers in the labels that the model learned, or else in the table's own."""
+        found = set(answers.tolist())
+        for negative, positive in (labels.tolist(), self.labels):
+            if found <= {negative, positive}:
+                return answers == positive
+        negative, positive = labels.tolist()
+        raise ValueError(
+            f"{self.name} must predict {negative!r} or {positive!r}, but gave "
+            f"{list(dict.fromkeys(answers.tolist()))[:5]}."
+        )
 
-def _named(function: Any, costs: Costs) -> dict[str, Any]:
+
+Guest = UserEstimator  # its released name
+
+
+@dataclass(frozen=True)
+class _Probabilities:
+    """A fitted model's `predict_proba`, with the positive class second whatever its name."""
+
+    model: Any
+    learned_label: Any  # the positive class, as `fit` was given it
+    own_label: Any  # and as the table has it, for a model that was trained elsewhere
+
+    def predict_proba(self, x: Any) -> Floats:
+        classes = list(getattr(self.model, "classes_", (None, self.learned_label)))
+        label = self.learned_label if self.learned_label in classes else self.own_label
+        chances = np.asarray(self.model.predict_proba(x))
+        return chances[:, ::-1] if classes[0] == label else chances
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    model = clone(estimator)
+    settings = model.get_params()
+    unseeded = [
+        name for name in settings if name.endswith("random_state") and settings[name] is None
+    ]
+    model.set_params(**dict.fromkeys(unseeded, seed))
+    return model
+
+
+def _names_a_label(model: Any, labels: tuple[Any, Any]) -> bool:
+    """Whether a setting, such as `pos_label="bad"`, makes sense only with the table's labels."""
+    for name, value in _settings_about_labels(model):
+        if name.endswith("pos_label") and value == labels[1]:
+            return True
+        if value in labels and value not in (0, 1):
+            return True
+    return False
+
+
+def _settings_about_labels(model: Any) -> Iterator[tuple[str, Any]]:
+    for name, setting in model.get_params().items():
+        if name.endswith(LABEL_SETTINGS):
+            values = setting if isinstance(setting, Mapping) else [setting]
+            yield from ((name, value) for value in values if np.isscalar(value))
+
+
+def _named_costs(function: Any, costs: Costs) -> dict[str, Any]:
     """The costs that `function` has parameters for."""
     named = [name for name in COST_NAMES if name in signature(function).parameters]
     if not {"tp_cost", "tn_cost"} <= set(named):  # the same stakes, with free correct decisions
@@ -82,22 +145,80 @@ def _named(function: Any, costs: Costs) -> dict[str, Any]:
     return {name: np.array(getattr(costs, name)) for name in named}
 
 
-def _to_fit(model: Any, costs: Costs) -> dict[str, Any]:
-    """The costs that `fit` names, also at the end of a pipeline or inside a search."""
+def _fit_arguments(
+    model: Any, trial: Trial, training: tuple[Any, Any], validation: tuple[Any, Any] | None
+) -> dict[str, Any]:
+    """The costs, groups and validation rows that `fit` names, also in a pipeline or a search."""
     if isinstance(model, Pipeline):
         name, last = model.steps[-1]
-        return {f"{name}__{key}": cost for key, cost in _to_fit(last, costs).items()}
-    named = _named(model.fit, costs)
-    return _to_fit(model.estimator, costs) if not named and hasattr(model, "refit") else named
+        if validation and len(model) > 1 and _takes_validation(_innermost(last)):
+            earlier_steps = clone(model[:-1]).fit(*training)
+            validation = earlier_steps.transform(validation[0]), validation[1]
+        arguments = _fit_arguments(last, trial, training, validation)
+        return {f"{name}__{key}": value for key, value in arguments.items()}
+
+    arguments, groups = _named_costs(model.fit, trial.train.costs), trial.train.groups
+    if _is_search(model) and not arguments:
+        if isinstance(model.estimator, Pipeline):
+            validation = None  # each fold would have to transform these rows in its own way
+        arguments = _fit_arguments(model.estimator, trial, training, validation)
+        arguments.pop("groups", None)  # a search keeps that name for its own splitter
+        if groups is not None and _splits_by_groups(model):
+            arguments["groups"] = groups.copy()
+        return arguments
+
+    if validation and _takes_validation(model):
+        arguments["X_val"], arguments["y_val"] = deepcopy(validation)
+    parameter = signature(model.fit).parameters.get("groups")
+    if parameter and groups is not None:
+        arguments["groups"] = groups.copy()
+    elif parameter and parameter.default is Parameter.empty:
+        arguments["groups"] = np.arange(len(trial.train.positive))
+    return arguments
 
 
-def _chosen(model: Any) -> Any:
-    """The fitted model with each search replaced by its choice, as a search passes no costs on."""
+def _takes_validation(model: Any) -> bool:
+    """scikit-learn's boosters name these rows, but refuse them if early stopping is off."""
+    named = {"X_val", "y_val"} <= signature(model.fit).parameters.keys()
+    required = named and signature(model.fit).parameters["X_val"].default is Parameter.empty
+    return required or (named and getattr(model, "early_stopping", True) is not False)
+
+
+def _is_search(model: Any) -> bool:
+    return hasattr(model, "refit") and hasattr(model, "estimator")
+
+
+def _splits_by_groups(search: Any) -> bool:
+    splitter = getattr(search, "cv", None)
+    if not hasattr(splitter, "get_metadata_routing"):
+        return False
+    return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))  # type: ignore[union-attr]
+
+
+def _innermost(model: Any) -> Any:
+    """The unfitted classifier at the end of any pipelines, and inside any searches."""
     if isinstance(model, Pipeline):
-        model.steps[-1] = model.steps[-1][0], _chosen(model[-1])
-    return _chosen(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+        return _innermost(model[-1])
+    return _innermost(model.estimator) if _is_search(model) else model
 
 
 def _last_step(model: Any) -> Any:
-    inner = model[-1] if isinstance(model, Pipeline) else getattr(model, "best_estimator_", None)
-    return model if inner is None else _last_step(inner)
+    """The same, once fitted."""
+    if isinstance(model, Pipeline):
+        return _last_step(model[-1])
+    return _last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
+def _without_searches(model: Any) -> Any:
+    """The fitted model with each search replaced by its choice, as a search passes no costs on."""
+    if isinstance(model, Pipeline):
+        name, last = model.steps[-1]
+        model.steps[-1] = name, _without_searches(last)
+    return _without_searches(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
+def _searched(model: Any) -> dict[str, Any]:
+    """What a fitted search chose, also at the end of a pipeline."""
+    if isinstance(model, Pipeline):
+        return _searched(model[-1])
+    return getattr(model, "best_params_", {})
