@@ -46,7 +46,7 @@ def plans(reading: str = "written") -> dict[str, Plan]:
     named["when_costs_matter"] = [
         (cost_sweep.experiment(d), cost_sweep.REALIZATIONS) for d in cost_sweep.AMOUNTS
     ]
-    named["review_queue"] = [(review_queue.review_table(data), 20) for data in review_queue.REVIEWS]
+    named["review_queue"] = review_queue.plan()
     return named | _closest() if reading == "closest" else named
 
 

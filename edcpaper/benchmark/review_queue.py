@@ -9,36 +9,52 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_choice
-from edcpaper.benchmark.methods.review_rules import CAPACITIES, Desk, Review
-from edcpaper.benchmark.suite import NETWORK
+from edcpaper.benchmark import suite
+from edcpaper.benchmark.methods.review_rules import CAPACITIES, Review, ReviewRule
 from edcpaper.data.catalogue import source
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments import intervals
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.runner import run
+from edcpaper.experiments.runner import run, shipped_realizations
 from edcpaper.moved import old_names
 
+Desk = ReviewRule  # its released name
 __getattr__ = old_names(__name__)
 REVIEWS = {
     "synthetic_2": Review(fee=0.3, share=0.0, catch=0.98),
     "pakdd": Review(fee=25.0, share=0.08, catch=0.8),
     "hmeq": Review(fee=200.0, share=0.03, catch=0.8),
 }
-OURS, PAPER_A, PAPER_B = (
-    "CheapestActionClassifier",
-    "Paper A, no review",
-    "Paper B, RejectClassifier",
-)
-TWO_STEP = {"two-step, logistic": "logistic regression", "two-step, boosting": "boosted trees"}
+REALIZATIONS = 20
+OURS = "CheapestActionClassifier"
+PAPER_A = "Paper A, no review"
+PAPER_B = "Paper B, RejectClassifier"
+BLEND = "two-step, blend"
+TWO_STEP = {
+    "two-step, logistic": "logistic regression",
+    "two-step, boosting": "boosted trees",
+    BLEND: "blend",
+}
 OPTIMUM = "exact optimum"
 
 
 def review_table(data: str, review: Review | None = None, **settings: Any) -> Experiment:
-    """Five ways to run a desk, and the optimum where it is known. `settings` are costs and seed."""
+    """Six ways to choose, and the optimum where it is known. `settings` are an `Experiment`'s.
+
+    The split is the leaderboard's, so HMEQ's families of near-copies stay on one side.
+    """
     policies = {OURS: "pairs", PAPER_A: "paper_a", PAPER_B: "rejecting"} | TWO_STEP
-    policies |= {OPTIMUM: data} if data in PROBLEMS else {}
-    desks = (Desk(name, p, review or REVIEWS[data], NETWORK) for name, p in policies.items())
-    return Experiment(data, tuple(desks), **settings)
+    if data in PROBLEMS:
+        policies[OPTIMUM] = data
+    review = review or REVIEWS[data]
+    rules = [ReviewRule(name, p, review, suite.NETWORK) for name, p in policies.items()]
+    return suite.experiment(data, rules, **settings)
+
+
+def plan() -> list[tuple[Experiment, int]]:
+    """Every run behind the chapter, with its number of realizations."""
+    experiments = [*map(review_table, REVIEWS), review_table("hmeq", protocol="random")]
+    return [(experiment, REALIZATIONS) for experiment in experiments]
 
 
 def terms(data: str, **given: float | str | None) -> Review:
@@ -57,6 +73,7 @@ class Contest:
     realizations: int
     costs: pd.DataFrame
     curves: pd.DataFrame
+    data: str = ""
 
     @property
     def best_two_step(self) -> str:
@@ -66,10 +83,18 @@ class Contest:
         """How much more one method costs than another, in %."""
         return 100 * (self.costs["mean"][method] / self.costs["mean"][over] - 1)
 
+    def advice(self, *methods: str) -> str:
+        """One sentence, if these methods' differences are undecided for want of splits."""
+        findings = self.costs.assign(n=self.realizations)
+        return intervals.advice(*(findings.loc[name] for name in methods), data=self.data)
+
 
 def contest(
     experiment: Experiment, realizations: int | None = None, recompute: bool | str = False
 ) -> Contest:
+    """`realizations` left as None means all that are shipped, or ten where none are."""
+    if realizations is None:
+        realizations = shipped_realizations(experiment) or intervals.WORTH_READING
     rows = run(experiment, realizations, recompute=recompute)
     costs = rows.pivot(index="realization", columns="method", values="cost")
     table = intervals.against(costs[rows["method"].unique()], OURS, experiment.data)
@@ -78,4 +103,4 @@ def contest(
     means = {name: np.mean(curve.tolist(), axis=0) for name, curve in ranked}
     curves = 100 * pd.DataFrame(means, 100 * np.array(CAPACITIES)) / means[OURS][0]
     table = table.drop(columns="n").rename_axis(index=None)
-    return Contest(source(experiment.data).title, len(costs), table, curves)
+    return Contest(source(experiment.data).title, len(costs), table, curves, experiment.data)

@@ -1,4 +1,4 @@
-"""Ways to run a desk with three actions: accept, refuse, or pay for a review."""
+"""Ways to choose among three actions: accept, refuse, or pay for a review."""
 
 from __future__ import annotations
 
@@ -13,16 +13,20 @@ from sklearn.svm import LinearSVC
 
 from edcpaper.arguments import check_range
 from edcpaper.benchmark.methods.rivals import Settings
+from edcpaper.blend.minimum_risk import MinimumRiskClassifier
+from edcpaper.blend.review import cheapest_within
 from edcpaper.blend.two_step import calibrated_learners
-from edcpaper.costs import Costs
+from edcpaper.costs import Costs, Floats
 from edcpaper.data.encoding import Encoder
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments.methods.base import Measures, Method, Part, Trial
 from edcpaper.models.bayes_risk import BayesRiskClassifier
-from edcpaper.models.cheapest_action import CheapestActionClassifier, within_capacity
+from edcpaper.models.cheapest_action import CheapestActionClassifier
+from edcpaper.models.groups import group_numbers
 from edcpaper.models.reject import RejectClassifier
 
 ACTIONS = ["accept", "refuse", "review"]
+REVIEWING = ACTIONS.index("review")
 CAPACITIES = (0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4)
 Policy = Callable[[float], NDArray[np.intp]]  # from a capacity to each test row's action
 
@@ -44,7 +48,8 @@ class Review:
     def costs(self, costs: Costs, bad: ArrayLike) -> pd.DataFrame:
         """The cost of each action, given the class, or its expectation, given the posterior."""
         p = np.asarray(bad, dtype=np.float64)
-        accept, refuse = (p * costs.paid(True, d) + (1 - p) * costs.paid(False, d) for d in (0, 1))
+        accept = p * costs.fn_cost + (1 - p) * costs.tn_cost
+        refuse = p * costs.tp_cost + (1 - p) * costs.fp_cost
         caught = self.catch * p * costs.stakes(True)
         review = accept - caught + self.fee + self.share * costs.fn_cost
         return pd.DataFrame(np.column_stack([accept, refuse, review]), columns=ACTIONS)
@@ -52,14 +57,12 @@ class Review:
 
 def bayes_policy(expected: pd.DataFrame) -> Policy:
     """The cheapest expected action, with scarce reviews going where they save most."""
-    unaided = expected[ACTIONS[:2]].to_numpy()
-    worth = unaided.min(axis=1) - expected["review"].to_numpy()
-    return lambda capacity: np.where(within_capacity(worth, capacity), 2, unaided.argmin(axis=1))
+    return lambda capacity: cheapest_within(expected[ACTIONS].to_numpy(), REVIEWING, capacity)
 
 
 @dataclass(frozen=True)
-class Desk(Method):
-    """A way to run the desk. Its measures are the mean cost of a test case, the share reviewed,
+class ReviewRule(Method):
+    """A way to choose an action. Its measures are the mean cost of a test case, the share reviewed,
     and, where the method can rank its reviews, the cost at each of `CAPACITIES`."""
 
     family, version, headline = "review", 2, "cost"
@@ -78,49 +81,62 @@ class Desk(Method):
             if method.policy not in ("paper_a", "rejecting"):  # these cannot rank their reviews
                 actions += [policy(capacity) for capacity in CAPACITIES]
             cost, *curve = (np.choose(chosen, bills.T).mean() for chosen in actions)
-            row = {"cost": cost, "reviewed": np.mean(actions[0] == 2)}
-            rows.append(row | ({"curve": curve} if curve else {}))
+            rows.append({"cost": cost, "reviewed": np.mean(actions[0] == REVIEWING)})
+            if curve:
+                rows[-1]["curve"] = curve
         return rows
 
     def _fit(self, trial: Trial) -> Policy:
         train, test = trial.train, trial.test
         seed = trial.random_state("desk")
         network: dict[str, Any] = dict(self.network, random_state=seed, device=trial.device)
-        if self.policy in PROBLEMS:
-            posterior = PROBLEMS[self.policy].posterior(test.features)
-            return bayes_policy(self.review.costs(test.costs, posterior))
         if self.policy == "pairs":
             pairs = CheapestActionClassifier(**network)
-            pairs.fit(train.features, self.review.costs(train.costs, train.positive))
+            bills = self.review.costs(train.costs, train.positive)
+            pairs.fit(train.features, bills, groups=train.groups)
             number = pd.Index(ACTIONS).get_indexer
             return lambda share: number(pairs.predict(test.features, capacity={"review": share}))
         if self.policy == "paper_a":
-            model = BayesRiskClassifier(**network).fit(
-                train.features, train.positive, **vars(train.costs)
-            )
+            model = BayesRiskClassifier(**network)
+            model.fit(train.features, train.positive, **vars(train.costs), groups=train.groups)
             return lambda _: model.predict(test.features).astype(np.intp)
+        if self.policy == "rejecting":
+            return self._rejecting(trial, seed)
+        return bayes_policy(self.review.costs(test.costs, self._probability(trial, seed)))
+
+    def _probability(self, trial: Trial, seed: int) -> Floats:
+        """The first of two steps: each test case's chance of being bad."""
+        train, test = trial.train, trial.test
+        if self.policy in PROBLEMS:
+            return PROBLEMS[self.policy].posterior(test.features)
+        if self.policy == "blend":
+            blend = MinimumRiskClassifier(random_state=seed)
+            blend.fit(train.features, train.positive, groups=train.groups)
+            return blend.probability(test.features)
         scaling = "robust" if self.policy == "boosted trees" else "piecewise"  # as for `Rival`
         encoder = Encoder("flag", scaling).fit(train.features)
-        if self.policy == "rejecting":
-            return self._rejecting(trial, encoder, seed)
-        x, new = encoder.transform(train.features), encoder.transform(test.features)
-        learner = calibrated_learners(train.positive, seed)[self.policy].fit(x, train.positive)
-        return bayes_policy(self.review.costs(test.costs, learner.predict_proba(new)[:, 1]))
+        groups = group_numbers(train.groups, len(train.positive))
+        learner = calibrated_learners(train.positive, seed, groups)[self.policy]
+        learner.fit(encoder.transform(train.features), train.positive)
+        return learner.predict_proba(encoder.transform(test.features))[:, 1]
 
-    def _rejecting(self, trial: Trial, encoder: Encoder, seed: int) -> Policy:
+    def _rejecting(self, trial: Trial, seed: int) -> Policy:
         """Paper B's rule. Its plain SVM may seldom refuse, so the validation rows choose between
         that and one that is weighted by each class's mean cost."""
         train, validation = trial.train, trial.validation
+        encoder = Encoder("flag", "piecewise").fit(train.features)
         bills = self.review.costs(train.costs, train.positive).to_numpy()
         regret = bills - bills.min(axis=1, keepdims=True)
         errors = regret[:, :2].max(axis=1)
         weights = {c: errors[train.positive == c].mean() / errors.mean() for c in (False, True)}
         costs = {"fp_cost": regret[:, 1], "fn_cost": regret[:, 0]}
-        costs |= {"positive_reject_cost": regret[:, 2], "negative_reject_cost": regret[:, 2]}
+        costs |= dict.fromkeys(
+            ["positive_reject_cost", "negative_reject_cost"], regret[:, REVIEWING]
+        )
 
         def actions(rule: RejectClassifier, part: Part) -> NDArray[np.intp]:
             x = encoder.transform(part.features)
-            return np.where(rule.rejects(x), 2, rule.predict(x))
+            return np.where(rule.rejects(x), REVIEWING, rule.predict(x))
 
         svms = (LinearSVC(dual=False, tol=0.01, class_weight=w) for w in (None, weights))
         x = encoder.transform(train.features)
@@ -129,3 +145,6 @@ class Desk(Method):
         due = self.review.costs(validation.costs, validation.positive).to_numpy().T
         best = min(rules, key=lambda rule: np.choose(actions(rule, validation), due).sum())
         return lambda _: actions(best, trial.test)
+
+
+Desk = ReviewRule  # its released name
