@@ -28,17 +28,18 @@ def _readable(formula: Tag) -> str:
 
 
 def _section(section: Tag) -> dict[str, Any]:
-    """Its `names` are what a reader may call it: its heading, or an equation that it states."""
+    """Its `names` are what a reader may call it: its heading, an equation or a figure."""
     head = section.select("h1, h2, h3, h4, dt")[0].extract()
     anchor = str(head["id"] if head.name == "dt" else section["id"])
     equations = [f"Eq. ({n})" for n in re.findall(r"\\tag\{(\d+)\}", section.text)]
+    figures = [bold.text for bold in section.select("strong") if bold.text.startswith("Fig. ")]
     for formula in [*head.select(".math"), *section.select(".math")]:
         formula.replace_with(_readable(formula))
     heading = anchor.removeprefix("edcpaper.") if head.name == "dt" else _words(head)
     for term in section.select("dt"):
         term.append(" ")
     rest = _words(head, *(part.extract() for part in section.select(NOT_PROSE)))
-    names = [heading, *equations]
+    names = [heading, *equations, *figures]
     return dict(anchor=anchor, heading=heading, names=names, prose=_words(section), rest=rest)
 
 
@@ -60,9 +61,9 @@ def write_scripts(app: Sphinx, error: Exception | None) -> None:
     for name in app.env.collect_relations():  # in the order of the contents
         sections = _sections(site / f"{name}.html")
         pages.append({"url": f"{name}.html", "title": sections[0]["heading"], "sections": sections})
-        source = Path(app.env.doc2path(name))
+        source = site / "_sources" / f"{name}{Path(app.env.doc2path(name)).suffix}"
         call = f"saveSource({json.dumps(source.name)}, {json.dumps(source.read_text('utf-8'))});"
-        (site / f"_sources/{name}{source.suffix}.js").write_text(call, "utf-8")
+        source.with_name(f"{source.name}.js").write_text(call, "utf-8")
     (site / "sections.js").write_text(f"showResults({json.dumps(pages)});", "utf-8")
 
 

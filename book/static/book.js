@@ -1,40 +1,66 @@
-// What the theme lacks: wide tables on a phone, downloads from disk, and printing in the dark theme.
+// What the theme lacks: wide tables on a phone, sidebars that behave, downloads from disk, and printing.
 
-// The cells of a table's leading columns that name its rows, each with its column.
-function rowLabels(table) {
-  const columns = Math.max(1, table.tBodies[0].rows[0].querySelectorAll("th").length);
+const [SQUEEZE_ABOVE, PIN_AT_MOST] = [0.5, 0.62]; // the share of a table's box that its row labels take
+
+// How many leading columns name a table's rows. In a guide's table, whose labels are plain cells, a
+// column with gaps only groups the rows, and the first one without a gap tells them apart.
+function labelColumns(table) {
+  const rows = [...table.tBodies[0].rows];
+  const headers = rows[0].querySelectorAll("th").length;
+  if (headers) return headers;
+  const filled = (_, n) => rows.every((row) => row.cells[n]?.textContent.trim());
+  return Math.max(0, [...rows[0].cells].findIndex(filled)) + 1;
+}
+
+// The cells of those columns, each with its column.
+function rowLabels(table, columns) {
   const labels = [];
   for (const row of table.rows) {
     // A row under a label that spans several has fewer cells, and its first ones are the missing.
-    const own = row.parentNode === table.tHead ? columns : Math.max(1, row.querySelectorAll("th").length);
-    let column = columns - own;
+    const headers = row.parentNode === table.tHead ? 0 : row.querySelectorAll("th").length;
+    let column = headers ? columns - headers : 0;
     for (const cell of row.cells) {
       if (column < columns) labels.push([cell, column]);
       column += cell.colSpan;
     }
   }
-  return { columns, labels };
+  return labels;
+}
+
+// Lets a long name break between its parts, as in german_|numeric, and never inside one.
+function markJoints(part) {
+  const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  for (const text of texts) {
+    const pieces = text.data.split(/(?<=[a-z][_./=])(?=\w)|(?<=[a-z]{4})(?=[A-Z]|\(\w)/);
+    if (pieces.length > 1) text.replaceWith(...pieces.flatMap((piece) => [document.createElement("wbr"), piece]).slice(1));
+  }
 }
 
 function fitTable(box) {
-  const { columns, labels } = rowLabels(box.querySelector("table"));
-  box.classList.remove("edc-scrolls");
+  const table = box.querySelector("table");
+  const columns = labelColumns(table);
+  const labels = rowLabels(table, columns);
   const scrolls = () => box.scrollWidth > box.clientWidth + 1;
-  box.classList.toggle("edc-scrolls", scrolls());
+  const widthOf = (column) => labels.findLast(([, own]) => own === column)[0].getBoundingClientRect().width;
+  const widthFrom = (column) => (column < columns ? widthOf(column) + widthFrom(column + 1) : 0);
 
-  const widths = () => Array.from({ length: columns }, (_, n) =>
-    labels.findLast(([, column]) => column === n)[0].getBoundingClientRect().width);
-  labels.forEach(([cell]) => cell.classList.remove("edc-squeezed"));
-  const natural = widths();
-  const excess = natural.reduce((a, b) => a + b) / (box.clientWidth / 2); // labels may take half the width
+  box.classList.remove("edc-scrolls", "edc-squeezed");
+  box.classList.toggle("edc-scrolls", scrolls());
   for (const [cell, column] of labels) {
     cell.classList.add("edc-label");
     cell.classList.toggle("edc-label-edge", column + cell.colSpan === columns);
-    cell.classList.toggle("edc-squeezed", excess > 1 && cell.colSpan === 1);
-    cell.style.setProperty("--room", `${natural[column] / excess}px`);
+    cell.classList.toggle("edc-short", cell.textContent.length < 6);
   }
-  const final = widths();
-  for (const [cell, column] of labels) cell.style.left = `${final.slice(0, column).reduce((a, b) => a + b, 0)}px`;
+  box.classList.toggle("edc-squeezed", scrolls() && widthFrom(0) > SQUEEZE_ABOVE * box.clientWidth);
+
+  // If the labels still leave too little room, the outer ones scroll away.
+  let firstPinned = 0;
+  while (firstPinned < columns - 1 && widthFrom(firstPinned) > PIN_AT_MOST * box.clientWidth) firstPinned += 1;
+  const lefts = Array.from({ length: columns }, (_, column) => widthFrom(firstPinned) - widthFrom(column));
+  for (const [cell, column] of labels) cell.style.left = `${lefts[column]}px`;
+
   box.previousElementSibling.hidden = !scrolls(); // with its labels squeezed, the table may fit
   box.tabIndex = scrolls() ? 0 : -1;
   markMore(box);
@@ -61,6 +87,7 @@ document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("article :is(p, strong, em)").forEach(bindPercentSigns);
   for (const cell of document.querySelectorAll("table.table td"))
     cell.classList.toggle("edc-words", cell.textContent.length > 40);
+  document.querySelectorAll("article table :is(td, tbody th):not(:has(.math)), .page-toc .pre").forEach(markJoints);
   const resized = new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(({ target }) => fitTable(target))));
   for (const box of document.querySelectorAll(".edc-table, .pst-scrollable-table-container")) {
     if (!box.querySelector("tbody tr")) continue;
@@ -74,12 +101,30 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 });
 
-// Paper is white, whatever the screen is. Browsers announce printing in one of two ways.
-let screenTheme;
+// A drawer stays open after a jump within the page, which it then covers.
+document.addEventListener("click", ({ target }) => target.closest("dialog a[href^='#']")?.closest("dialog").close());
+
+// The sidebar stands beside the text from 960 pixels on, but up to 991 its button would open it as a drawer.
+document.addEventListener("click", (event) => {
+  if (!event.target.closest(".primary-toggle") || !matchMedia("(min-width: 960px)").matches) return;
+  event.stopPropagation();
+  document.getElementById("pst-primary-sidebar").classList.toggle("pst-sidebar-hidden");
+}, { capture: true });
+
+// Paper is white, whatever the screen is, and cannot be unfolded. Browsers announce printing in one
+// of two ways, or in both.
+let onScreen;
 function printing(starts) {
   const { dataset } = document.documentElement;
-  if (starts) [screenTheme, dataset.theme] = [screenTheme ?? dataset.theme, "light"];
-  else [screenTheme, dataset.theme] = [undefined, screenTheme ?? dataset.theme];
+  if (starts && !onScreen) {
+    onScreen = { theme: dataset.theme, folded: document.querySelectorAll("article details:not([open])") };
+    dataset.theme = "light";
+    onScreen.folded.forEach((fold) => (fold.open = true));
+  } else if (!starts && onScreen) {
+    dataset.theme = onScreen.theme;
+    onScreen.folded.forEach((fold) => (fold.open = false));
+    onScreen = undefined;
+  }
 }
 addEventListener("beforeprint", () => printing(true));
 addEventListener("afterprint", () => printing(false));

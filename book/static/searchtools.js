@@ -3,10 +3,20 @@
 
 const Search = { setIndex() {} }; // the theme still loads Sphinx's own index
 
-// A word as a pattern that also takes its other endings. Anything short must match whole.
-function pattern(word) {
+const ROMAN = ["i", "ii", "iii", "iv", "v"]; // the papers' tables
+const SPELLINGS = ["fig(?:ure)?s?", "eq(?:uation)?s?"];
+const withinNames = (word) => `\\p{L}*${word}\\p{L}*`;
+
+// A word of the query as a pattern. It takes the word's other endings, though a short one must match whole.
+function pattern(typed, n, query) {
+  const word = typed.toLowerCase();
+  const spelling = SPELLINGS.find((source) => new RegExp(`^${source}$`).test(word));
+  if (spelling) return spelling;
+  if (/^tables?$/i.test(query[n - 1]) && ROMAN[word - 1]) return ROMAN[word - 1];
+  if (/\p{Ll}\p{Lu}/u.test(typed)) return withinNames(word); // such as MinimumRisk
+  if (word.length < 4) return word;
   const stem = word.replace(/(?<=\p{L}{4})(ies|ing|ion|ed|es|s|e|y)$/u, "");
-  return word.length < 4 ? word : `${stem}\\p{L}{0,4}`;
+  return `${stem}\\p{L}{0,4}`;
 }
 const finder = (source) => new RegExp(`(?<![\\p{L}\\p{N}])(?:${source})(?![\\p{L}\\p{N}])`, "giu");
 const count = (finds, text) => text.match(finds)?.length ?? 0;
@@ -15,8 +25,11 @@ const count = (finds, text) => text.match(finds)?.length ?? 0;
 function ranked(pages, phrase, words) {
   const worth = (text) =>
     3 * Math.log1p(count(phrase, text)) + words.reduce((sum, word) => sum + Math.log1p(count(word, text)), 0) / words.length;
-  const named = (heading) =>
-    count(phrase, heading) ? 1 + (heading.search(phrase) === 0) + heading.match(phrase)[0].length / heading.length : 0;
+  const named = (heading) => {
+    if (!count(phrase, heading)) return 0;
+    const place = heading.search(phrase) === 0 ? 2 : 1;
+    return place + heading.match(phrase)[0].length / heading.length;
+  };
   return pages
     .map((page) => {
       const sections = page.sections
@@ -47,10 +60,14 @@ function snippet(prose, phrase, anyWord) {
 
 function showResults(pages) {
   const query = new URLSearchParams(location.search).get("q") ?? "";
-  const patterns = query.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.map(pattern);
-  if (!patterns) return;
-  const [phrase, anyWord] = [finder(patterns.join("[^\\p{L}\\p{N}]{1,3}")), finder(patterns.join("|"))];
-  const found = ranked(pages, phrase, patterns.map(finder));
+  const words = query.match(/[\p{L}\p{N}]+/gu);
+  if (!words) return;
+  const search = (patterns) => {
+    const phrase = finder(patterns.join("[^\\p{L}\\p{N}]{1,3}"));
+    return { phrase, anyWord: finder(patterns.join("|")), found: ranked(pages, phrase, patterns.map(finder)) };
+  };
+  const whole = search(words.map(pattern));
+  const { phrase, anyWord, found } = whole.found.length ? whole : search(words.map(withinNames));
   const link = (page, section, words) => element("a", { href: `${page.url}#${section.anchor}` }, words);
   const items = found.map((page) => {
     const [best, ...others] = page.sections;

@@ -36,19 +36,32 @@ TABLE_FAULTS = """async () => {
     if (place(table).width <= box.clientWidth + 1 && !spills(box))
       return box.previousElementSibling?.matches(".edc-hint:not([hidden])") ? ["false hint"] : [];
     const { cells } = table.tBodies[0].rows[0];
-    const labels = [...cells].filter((cell, n) => !n || cell.tagName === "TH");
-    const before = labels.map((cell) => place(cell).left);
+    // The last of the labels tells a row from the next. A column with gaps only groups the rows.
+    const filled = (n) => [...table.tBodies[0].rows].every((row) => row.cells[n]?.innerText.trim());
+    const label = [...cells].findLast((cell) => cell.tagName === "TH")
+      ?? [...cells].find((cell, n) => filled(n)) ?? cells[0];
     box.scrollLeft = box.scrollWidth;
     const checks = {
       "no hint": /scrolls/.test(box.previousElementSibling?.innerText)
         && place(box.previousElementSibling).height,
-      "labels move": labels.every((cell, n) => Math.abs(place(cell).left - before[n]) < 2),
-      "labels fill the screen": place(labels.at(-1)).right < 0.65 * innerWidth,
+      "the label moves away": place(label).left > place(box).left - 2,
+      "labels fill the screen": place(label).right < 0.65 * innerWidth,
       "the end is hidden": place(cells[cells.length - 1]).right <= place(box).right + 1,
     };
     return Object.keys(checks).filter((k) => !checks[k]).map((k) => `${k}: ${cells[0].innerText}`);
   });
 }"""
+# The words, in the given parts of the page, that start on one line and end on another.
+BROKEN_WORDS = """(parts) => [...document.querySelectorAll(parts)].flatMap((part) => {
+  const [texts, range, broken] = [document.createTreeWalker(part, 4), new Range(), []];
+  while (texts.nextNode())
+    for (const word of texts.currentNode.data.matchAll(/[A-Za-z0-9]+/g)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  return broken;
+})"""
 # The equations with a glyph, such as the limit of an integral, that their box cuts off.
 SHAVED = """() => [...document.querySelectorAll("div.math mjx-container")].filter((equation) => {
   const box = equation.getBoundingClientRect();
@@ -111,6 +124,7 @@ def test_a_page_is_whole_on_a_phone(visit, name):
     assert page.locator("article h1").count() == 1
     assert page.locator("mjx-merror, .math:not(:has(mjx-container))").count() == 0
     assert page.evaluate(TABLE_FAULTS) == []
+    assert page.evaluate(BROKEN_WORDS, "article table") == []
     assert page.evaluate(SHAVED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
     for width, alt in page.evaluate("[...document.images].map(i => [i.naturalWidth, i.alt])"):
@@ -338,6 +352,13 @@ def test_a_notebook_downloads_from_disk(visit):
         ("Table V", "notebooks/hmeq.html#table-v"),
         ("playground", "notebooks/playground.html"),
         ("BayesRiskLoss", "book/api.html#edcpaper.BayesRiskLoss"),
+        ("MinimumRisk", "book/api.html#edcpaper.MinimumRiskClassifier$"),
+        ("cheapestaction", "book/api.html#edcpaper.CheapestActionClassifier$"),
+        ("Figure 4", "notebooks/pakdd.html#fig-4"),
+        ("fig 3", "notebooks/synthetic.html#watching-it-learn"),
+        ("Table 3", "notebooks/pakdd.html#table-iii"),
+        ("table 2", "notebooks/synthetic.html#table-ii-"),
+        ("equation 20", "notebooks/parzen_risk.html#"),
     ],
 )
 def test_the_search_puts_the_right_page_first(visit, query, first):
@@ -345,6 +366,54 @@ def test_the_search_puts_the_right_page_first(visit, query, first):
     expect(results.locator("a").first).to_have_attribute("href", re.compile(f"^{first}"))
     snippet = results.locator("p").first.inner_text()
     assert len(snippet.split()) > 5 and not re.search(r"[\\{}<>]", snippet)
+
+
+def test_the_contents_drawer_closes_on_a_choice(visit):
+    page = visit("notebooks/playground")
+    page.locator(".secondary-toggle").tap()
+    page.locator("dialog[open]").get_by_role("link", name="The same in Python").tap()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#the-same-in-python h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("width", [959, 960, 991, 992])
+def test_the_sidebars_button_shows_or_hides_the_one_sidebar(visit, width):
+    page = visit("book/references", width=width)
+    entry = page.get_by_role("link", name="The playground")
+    beside_the_text = width >= 960
+    expect(entry).to_be_visible(visible=beside_the_text)
+    page.locator(".primary-toggle").click()
+    expect(entry).to_be_visible(visible=not beside_the_text)
+    assert page.locator("dialog[open]").count() == (0 if beside_the_text else 1)
+
+
+@pytest.mark.parametrize("width", [1200, DESK])
+def test_the_apis_contents_show_whole_names(visit, width):
+    page = visit("book/api", width=width)
+    page.add_style_tag(
+        content=".page-toc ul { display: block !important }"
+    )  # as when scrolled to
+    ends = page.locator(".page-toc .pre").evaluate_all(
+        "names => names.map((name) => name.getBoundingClientRect().right)"
+    )
+    edge = page.locator(".bd-sidebar-secondary").evaluate(
+        "bar => bar.getBoundingClientRect().right"
+    )
+    assert ends and 0 < min(ends) and max(ends) <= min(edge, width)
+    assert page.evaluate(BROKEN_WORDS, ".page-toc") == []
+
+
+def test_what_is_folded_is_printed_and_then_folded_again(visit):
+    page = visit("notebooks/bayes_decisions", width=DESK)
+    folds = page.locator("article details")
+    folds.first.locator("summary").click()
+    page.emulate_media(media="print")
+    expect(page.locator("article details:not([open])")).to_have_count(0)
+    for kind in ("details.edc-solution p", "details.hide pre"):
+        expect(page.locator(kind).last).to_be_visible()
+    assert not page.locator("article summary:visible").count()
+    page.emulate_media(media="screen")
+    expect(page.locator("article details[open]")).to_have_count(1)
 
 
 def contrast(part, background):
