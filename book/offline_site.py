@@ -49,7 +49,8 @@ def _sections(page: Path) -> list[dict[str, Any]]:
     for part in article.select(UNREAD):
         part.extract()
     found = article.select("section[id], dl.py:has(> dt[id])")
-    sections = [_section(section.extract()) for section in reversed(found)][::-1]
+    sections = [_section(section.extract()) for section in reversed(found)]  # inner ones first
+    sections.reverse()
     sections[0]["names"].append(page.stem)  # such as "reject_option" or "hmeq"
     return sections
 

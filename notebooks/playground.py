@@ -66,7 +66,7 @@ show.training_panel(seed, exercises=True)
 #
 # **Overfitting.** The panel also scores the Bayes rule on the training cases. A network that beats it there, and trails it
 # by 3 points or more on fresh cases, has fitted the accidents of its sample, and the panel says so. Steep costs invite this.
-# With both growths at 1, a miss at the top right of the map costs millions. Cases of class 1 are so rare up there that the sample may hold
+# With both growths at 1, a miss at the top of the map can cost tens of thousands. Cases of class 1 are so rare up there that the sample may hold
 # none, and then the risk cannot warn the network against deciding 0. The same goes for any loss that is computed from a sample.
 # With real data, compare the savings on held-out cases with those in training, and be wary when a few cases carry most of the cost.
 #

@@ -38,6 +38,14 @@ def _written(values: ArrayLike, digits: int) -> str:
     return " ".join(f"{value:.10g}" for value in steady(values, digits))
 
 
+def _corners(path: Path) -> Floats:
+    """A path's vertices, without the dummy one that closes a polygon."""
+    vertices = np.asarray(path.vertices)
+    if path.codes is None:
+        return vertices
+    return vertices[path.codes != Path.CLOSEPOLY]
+
+
 def _points(mark: Artist, axes: Axes) -> Floats:
     """Where a mark is, in the units of its axes (their logarithms, on a logarithmic axis)."""
     if isinstance(mark, PathCollection):
@@ -45,10 +53,7 @@ def _points(mark: Artist, axes: Axes) -> Floats:
     else:
         assert isinstance(mark, Collection | Line2D | Patch)
         paths = mark.get_paths() if isinstance(mark, Collection) else [mark.get_path()]
-        corners = [
-            np.asarray(p.vertices)[slice(None) if p.codes is None else p.codes != Path.CLOSEPOLY]
-            for p in paths
-        ]
+        corners = [_corners(path) for path in paths]
         drawn = mark.get_transform().transform(np.vstack([np.empty((0, 2)), *corners]))
     points = (axes.transLimits + axes.transAxes).inverted().transform(drawn)
     return points[np.isfinite(points).all(axis=1)]
@@ -57,7 +62,8 @@ def _points(mark: Artist, axes: Axes) -> Floats:
 def _summary(points: Floats, axes: Axes) -> str:
     spans = np.ptp(axes.transLimits.inverted().transform([(0, 0), (1, 1)]), axis=0)
     # A contour through a grid point repeats that point, more or less often as rounding falls.
-    points = points[np.unique(steady(points / spans, 7), axis=0, return_index=True)[1]]
+    _, distinct = np.unique(steady(points / spans, 7), axis=0, return_index=True)
+    points = points[distinct]
     columns = zip("xy", points.T, map(_digits, spans), strict=True)
     if len(points) <= FEW:
         return ", ".join(f"{name} {_written(values, digits)}" for name, values, digits in columns)
@@ -86,7 +92,8 @@ def _lines(axes: Axes) -> Iterator[str]:
         if len(points):
             yield f"  {name}: {_summary(points, axes)}"
     for coloured in [*axes.images, *axes.collections]:
-        if (array := coloured.get_array()) is not None and np.ma.count(array):
+        array = coloured.get_array()
+        if array is not None and np.ma.count(array):
             values = np.ma.masked_invalid(array).compressed()
             summary = [values.min(), values.mean(), values.max()]
             yield f"  values: {_written(summary, _digits(np.abs(values).max()))}"

@@ -390,9 +390,7 @@ def test_the_sidebars_button_shows_or_hides_the_one_sidebar(visit, width):
 @pytest.mark.parametrize("width", [1200, DESK])
 def test_the_apis_contents_show_whole_names(visit, width):
     page = visit("book/api", width=width)
-    page.add_style_tag(
-        content=".page-toc ul { display: block !important }"
-    )  # as when scrolled to
+    page.add_style_tag(content=".page-toc ul { display: block !important }")  # as when scrolled to
     ends = page.locator(".page-toc .pre").evaluate_all(
         "names => names.map((name) => name.getBoundingClientRect().right)"
     )
