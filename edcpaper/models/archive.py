@@ -2,7 +2,18 @@
 
 The member `meta` is UTF-8 JSON. It has `format`, `estimator` (a class name), `settings` (the
 constructor's arguments), `classes` and `fitted` (the other fitted attributes). The estimator's
-`state` adds its own keys and arrays, and gives the lowest format that can hold them.
+`state` adds its own keys and arrays. A report's policy is the dictionary `fitted["workflow_"]`,
+whose keys `policy/settings.py` lists.
+
+A file has the lowest format that can hold it, and every format opens for good:
+
+1. The networks: their `recipe`, and the array `weights`.
+2. Adds the setting `sparsity`, and the `edges` of each column's ramps.
+3. Adds the blend, with an array for each field of its learned parts.
+4. Adds the setting `dropout_masks` where it is in use, and the estimator `ReviewClassifier`. A
+   policy gains `forms`, `shares`, `cost_columns`, `fingerprints`, `cutoff`, `action`, `currency`
+   and `yardstick`. Its `promise` is against that yardstick, and `trivial_promise` against the
+   cheaper trivial policy. A review model's `capacity` limits acting and reviewing together.
 """
 
 from __future__ import annotations

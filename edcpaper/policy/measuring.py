@@ -53,6 +53,8 @@ class Measurement:
         paid = self._bill(self.acted)
         if self.reviewed is None:
             return paid
+        if self.review_cost is None:
+            raise ValueError("Reviews cannot be billed without a review_cost.")
         return np.where(self.reviewed, self.review_cost + self._bill(self.positive), paid)
 
     def paid_by(self, name: str | None = None) -> Floats:

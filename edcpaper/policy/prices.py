@@ -65,7 +65,7 @@ class Prices:
         return {
             formula.name: self._amounts(formula.name, cases, needed=False)
             for formula in self.beforehand
-            if formula.name in names and len(columns_of(formula, cases)) == len(formula.columns)
+            if formula.name in names and _can_be_read(formula, cases)
         }
 
     def expected(self, blend: Any, features: Any, cases: pd.DataFrame) -> tuple[Costs, list[str]]:
@@ -78,7 +78,7 @@ class Prices:
                     "outcome. State it without that column, or run the report again with it."
                 )
             self._amounts(name, cases, needed=True)
-            warnings += self.formulas[name].doubts(cases)
+            warnings += self.formulas[name].warnings(cases)
         stated, causes = self.stated(cases), {}
         whole = {name: values for name, values in stated.items() if not np.isnan(values).any()}
         costs = blend.expected_costs(features, **whole)
@@ -116,3 +116,8 @@ class Prices:
         found, _ = afterwards(new, cases, positive, None)
         late = set(self.late_columns)
         return [n for n in new if n in found or late & set(columns_of(new[n], cases))]
+
+
+def _can_be_read(formula: Formula, cases: pd.DataFrame) -> bool:
+    as_written = all(name in cases for name in formula.columns)  # much the quicker test
+    return as_written or len(columns_of(formula, cases)) == len(formula.columns)

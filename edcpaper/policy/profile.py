@@ -24,7 +24,11 @@ FEW_VALUES = 8  # distinct quantiles, as a flag or a small count has
 
 def values_of(column: Column, cells: pd.Series) -> NDArray[Any]:
     """Categories as text with None for a gap, and anything else as numbers with NaN."""
-    return as_levels(cells).to_numpy() if column.kind == "category" else column.numbers(cells)
+    if column.kind == "category":
+        return as_levels(cells).to_numpy()
+    if column.kind == "number" and cells.dtype == np.float64:  # as `read_cases` leaves them
+        return cells.to_numpy()
+    return column.numbers(cells)
 
 
 def cell_of(column: Column, value: Value) -> Any:
@@ -108,7 +112,9 @@ class Profile:
     def background(self, column: Column) -> dict[Value, float]:
         """A few weighted values that stand for the column's training rows."""
         shares = self.shares.get(column.name, {})
-        if shares and (column.kind == "category" or len(column.knots) <= FEW_VALUES):
+        if shares and column.kind == "category":
+            return {**shares, "(any rarer value)": max(1 - sum(shares.values()), 0)}
+        if shares and len(column.knots) <= FEW_VALUES:
             return shares
         if len(column.knots) > FEW_VALUES:
             return dict.fromkeys(np.quantile(column.knots, np.arange(0.05, 1, 0.1)).tolist(), 0.1)

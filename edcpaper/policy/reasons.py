@@ -13,7 +13,6 @@ from edcpaper.costs import Costs, Floats, Mask
 from edcpaper.data.encoding import Column
 from edcpaper.policy.prices import Prices
 from edcpaper.policy.profile import FEW_VALUES, Profile, Value, cell_of, values_of
-from edcpaper.policy.profile import typical_values as typical_values
 from edcpaper.policy.wording import percent
 
 COLUMNS = ("reason_1", "reason_2", "reason_3")
@@ -38,7 +37,7 @@ def through_costs(
         for name, amount in blend.cost_model_.amounts.items()
         if name not in stated
     }
-    actual, found = _log_ratio(costs), {}
+    actual, found, amounts = _log_ratio(costs), {}, cases[priced]
     for position, column in enumerate(profile.columns_in(cases)):
         without = costs
         if position < len(profile.features):
@@ -46,7 +45,7 @@ def through_costs(
         background = profile.background(column) if column.name in priced else {}
         ratios = []
         for value in background:
-            changed = cases.assign(**{column.name: cell_of(column, value)})
+            changed = amounts.assign(**{column.name: cell_of(column, value)})
             ratios.append(_log_ratio(replace(without, **prices.stated(changed))))
         if not ratios and not estimates:
             found[column.name] = np.zeros(len(cases))

@@ -17,4 +17,8 @@ MODULES = {
 
 def rebuild(state: archive.State) -> Any:
     name = state.meta["estimator"]
-    return getattr(import_module(f"edcpaper.{MODULES[name]}"), name).from_state(state)
+    try:
+        module = import_module(f"edcpaper.{MODULES[name]}")
+    except ModuleNotFoundError as error:
+        raise ImportError(f"This file holds a {name}, which needs {error.name}.") from None
+    return getattr(module, name).from_state(state)
