@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from edcpaper import BayesRiskClassifier, MinimumRiskClassifier, load_table
+from edcpaper import BayesRiskClassifier, MinimumRiskClassifier, load_policy, load_table
 from edcpaper.data.catalogue import load, source
 from edcpaper.data.formulas import Formula
 from edcpaper.data.public import DataSet
@@ -23,6 +23,7 @@ from edcpaper.policy.policies import Policy
 
 ROOT = Path(__file__).parents[2]
 COMMAND = ["-c", "import sys, edcpaper.cli; sys.exit(edcpaper.cli.main())"]
+WITH_REASONS = "bbc4c9b"  # the release whose `decide` always gave reasons
 COSTS = {"fp_cost": "1", "fn_cost": "3 + abs(x2)"}  # of the made-up cases
 
 
@@ -112,3 +113,50 @@ def blend(rows=100_000, names=("german", "hmeq", "telco", "give_me_some_credit")
             size = files[0].stat().st_size / 1e6
         figures = before, fit, fit / before, taken, taken / fit, taken / (read + fit), size
         yield f"{title}, {len(X):,} × {X.shape[1]}", *(f"{figure:.2f}" for figure in figures)
+
+
+def deciding(rows=100_000, names=("hmeq", "telco")):
+    """A saved blend at work, in processor time on one thread: the best of two runs"""
+    yield (
+        "Table",
+        "The last release's `decide`, s",
+        "`decide`, s",
+        "`decide --no-reasons`, s",
+        "Times the release's (aim: under 0.5)",
+        "One case, ms (aim: under 10)",
+        "One case with reasons, ms",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        (release := Path(folder, "release")).mkdir()
+        packed = subprocess.check_output(["git", "archive", WITH_REASONS, "edcpaper"], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=packed, cwd=release, check=True)
+
+        def command(model, *flags, package=ROOT):
+            words = [*COMMAND, "decide", model, "new.csv", *flags]
+            return min(process(*words, package=package, folder=folder)[0] for _ in range(2))
+
+        for title, data, formulas in _tables(20_000, names):
+            costs = {n: Formula(text, n).evaluate(data.columns) for n, text in formulas.items()}
+            model = MinimumRiskClassifier(random_state=0).fit(data.features, data.positive, **costs)
+            policy = Policy.of(model, formulas)
+            policy.save(Path(folder, "released.npz"))  # the same blend, in the release's format
+            policy.with_training(data.columns).save(Path(folder, "model.npz"))
+            cases = data.columns.sample(rows, replace=True, random_state=0)
+            cases.to_csv(Path(folder, "new.csv"), index=False)
+            before = command("released.npz", package=release)
+            full, bare = command("model.npz"), command("model.npz", "--no-reasons")
+            loaded = load_policy(Path(folder, "model.npz"))
+            alone = [_one_case(loaded, cases, reasons) for reasons in (False, True)]
+            figures = before, full, bare, bare / before, *alone
+            yield f"{title}, {rows:,} × {cases.shape[1]}", *(f"{figure:.2f}" for figure in figures)
+
+
+def _one_case(policy, cases, reasons):
+    """The mean milliseconds for 200 cases, each sent as a dict."""
+
+    def one_by_one():
+        for case in records:
+            policy.decide(case, reasons=reasons)
+
+    records = cases[:200].to_dict("records")
+    return 1000 * min(seconds(one_by_one) for _ in range(2)) / len(records)

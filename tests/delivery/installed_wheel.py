@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,32 @@ def test_the_wheel_goes_from_a_notebook_to_decisions(site, edcpaper, tmp_path):
     python(tmp_path, "-m", "papermill", *words, "-p", "output_dir", "results", site=site)
     assert json.loads((tmp_path / "results/summary.json").read_text())["rows"] == 1000
     assert "1,000 decisions" in edcpaper("decide", "results/model.npz", "new.csv")
+
+
+def test_the_guides_small_install_decides_without_torch(site, tmp_path):
+    guide = (ROOT / "book/next_month.md").read_text("utf-8")
+    [needs] = re.findall(r"pip install --no-deps \.\npip install (.*)", guide)
+    small, pins = tmp_path / "small", ROOT / "constraints.txt"
+    install = ["-m", "pip", "install", "-q", "--no-compile", "-c", pins, "-t", small]
+    python(tmp_path, *install, *needs.replace('"', "").split())
+    assert not [name for name in ("torch", "matplotlib") if (small / name).exists()]
+
+    def alone(*words):  # -S hides this environment's own packages
+        return python(tmp_path, "-S", *words, site=os.pathsep.join(map(str, (site, small))))
+
+    saved = ROOT / "tests/models/format_4"
+    cases = pd.read_csv(saved / "cases.csv")
+    cases.to_parquet(tmp_path / "cases.parquet")
+    cases.to_excel(tmp_path / "cases.xlsx", index=False)
+    for name in ("model", "review_model"):
+        expected, model = pd.read_csv(saved / f"{name}.csv"), saved / f"{name}.npz"
+        for file in (saved / "cases.csv", "cases.parquet", "cases.xlsx"):
+            alone(site / "bin/edcpaper", "decide", model, file)
+            assert pd.read_csv(tmp_path / "decisions.csv")["decision"].equals(expected["decision"])
+        script = (
+            "import sys, edcpaper; print(edcpaper.load_policy(sys.argv[1]).evaluate(sys.argv[2]))"
+        )
+        assert f"'rows': {len(cases)}" in alone("-c", script, model, saved / "cases.csv")
 
 
 @pytest.mark.usefixtures("data_files")
