@@ -15,8 +15,9 @@ import pandas as pd
 from edcpaper.data.encoding import Column
 from edcpaper.data.formulas import Formula
 from edcpaper.data.levels import as_levels, level_key
-from edcpaper.reading.advice import Message
+from edcpaper.reading.advice import DATA_ROW, Message
 from edcpaper.reading.cells import TEXT
+from edcpaper.reading.flaws import notes_on_cut_digits
 from edcpaper.reading.forms import Form
 from edcpaper.reading.frames import FrameTable, OneCase
 from edcpaper.reading.numbers import numbers_by_mark
@@ -68,8 +69,7 @@ def read_cases(
     forms = _expected_forms(policy, list(formulas), target)
     raw = _opened(source, options, policy.reading)
     names = list(raw.columns)
-    identifier = _matching([policy.identifier], names).get(policy.identifier)
-    identifiers = None if identifier is None else raw.written(identifier).rename(policy.identifier)
+    identifiers = _identifiers(raw, policy.identifier)
 
     found = _matching(forms, names) if policy.named else _by_position(policy, forms, names, target)
     if lacking := [column.name for column in policy.columns if column.name not in found]:
@@ -77,7 +77,7 @@ def read_cases(
             f"There is no column {' or '.join(map(repr, lacking))} ({NEEDED}). "
             f"The columns are: {', '.join(names)}."
         )
-    if twice := [name for name in (*found.values(), identifier) if name in raw.repeated]:
+    if twice := [name for name in found.values() if name in raw.repeated]:
         raise ValueError(f"Two columns are named {twice[0]!r}. Rename one.")
     raw.columns = {name: raw.columns[found[name]] for name in forms if name in found}
     table = _typed(policy, raw, forms, options)
@@ -114,7 +114,8 @@ def _expected_forms(
     for used in (name for formula in formulas for name in formula.columns):
         name = spelt.get(used, used)
         form = remembered(name)
-        if form.kind == "text" and used not in compared:  # the report may have left it unread
+        unfit = "number" if used in compared else "text"  # for a new formula's use of the column
+        if form.kind == unfit:
             form = replace(form, kind=None)
         forms.setdefault(name, form)
     if target is not None:
@@ -122,12 +123,12 @@ def _expected_forms(
     return forms
 
 
-def _matching(wanted: Collection[Any], names: list[str]) -> dict[Any, str]:
+def _matching(wanted: Collection[str], names: list[str]) -> dict[str, str]:
     """For each wanted name, the source's: the same, or else the only one that differs in no more
     than letter case, spacing or Unicode form."""
     exact = set(names)
     found = {name: name for name in wanted if name in exact}
-    lacking = [name for name in wanted if name not in found and name is not None]
+    lacking = [name for name in wanted if name not in found]
     if not lacking:
         return found
     alike = defaultdict(list)
@@ -149,7 +150,8 @@ def _by_position(
     """`_matching`, for a model that was trained on an array."""
     features = [column.name for column in policy.columns]
     found = _matching([name for name in wanted if name not in features], names)
-    inputs = [name for name in names if target is None or name != found.get(target)]
+    outcome = None if target is None else found.get(target)
+    inputs = [name for name in names if name != outcome]
     if len(inputs) != len(features):
         raise ValueError(f"The model takes {len(features)} unnamed columns, not {len(inputs)}.")
     return found | dict(zip(features, inputs, strict=True))
@@ -200,6 +202,20 @@ def _opened_file(
     for name in sorted(options.keys() - given.keys()):
         raw.notes.append(f"Read with the report's {name}, {saved[name]!r}.")
     return raw
+
+
+def _identifiers(raw: RawTable, wanted: str | None) -> pd.Series | None:
+    """That column as it is written, if the source has it."""
+    if wanted is None:
+        return None
+    found = _matching([wanted], list(raw.columns))
+    if not found:
+        return None
+    identifiers = raw.written(found[wanted]).rename(wanted)
+    if identifiers.dtype == TEXT:
+        rows = pd.RangeIndex(1, len(identifiers) + 1, name=DATA_ROW)
+        raw.notes += notes_on_cut_digits(wanted, identifiers.set_axis(rows))
+    return identifiers
 
 
 def _advised(said: Iterable[Any]) -> set[str]:

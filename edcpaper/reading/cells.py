@@ -110,9 +110,7 @@ class CellReader:
             missing |= values.str.lower().isin(MISSING)
         if markers := sorted(set(values[missing]) - {""}):
             self.notes.append(f"{name}: {', '.join(map(repr, markers))} read as missing.")
-        cut = values[values.str.fullmatch(flaws.ROUNDED)]
-        if len(cut):
-            self.notes.append(f"{name}: a spreadsheet may have cut digits off {first_of(cut)}.")
+        self.notes += flaws.notes_on_cut_digits(name, values)
         kept = ~missing.to_numpy()
         new_codes = np.where(kept, kept.cumsum() - 1, -1).astype(np.int32)
         return new_codes[codes], values[kept]

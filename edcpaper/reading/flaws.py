@@ -29,6 +29,11 @@ def would_lose_digits(bare: pd.Series) -> bool:
     return joined.str.fullmatch(LONG).any() and joined.str.fullmatch(WHOLE).all()
 
 
+def notes_on_cut_digits(name: str, values: pd.Series) -> list[str]:
+    cut = values[values.str.fullmatch(ROUNDED)]
+    return [f"{name}: a spreadsheet may have cut digits off {first_of(cut)}."] if len(cut) else []
+
+
 def only_unit(name: str, values: pd.Series) -> str | None:
     """The currency or percent sign of a column of numbers, if it has one. Raises if it has two."""
     signed = values[values.str.contains(f"{CURRENCY}|%")]

@@ -169,13 +169,14 @@ class Body:
         return among_codes or worded or (self._is_set_apart(line) and not re.fullmatch(CODE, label))
 
     def _holds_units(self, line: int, below: pd.Index) -> bool:
-        """Whether the line names a unit, and holds only words or dashes, all above numbers."""
+        """Whether the line holds only words or dashes, all above numbers. A case can look like
+        that, so it must also name a unit, or lack what every case has."""
         cells = self.grid.loc[line].fillna("").str.strip()
         words = ~cells.str.lower().isin(MISSING - {"-"}) & ~cells.str.match(r"\W*[0-9]")
-        if words.sum() < 2 or not cells[words].str.contains(UNIT).any():
-            return False
         numeric = self._numeric(below).mean(axis=0) > 0.5
-        return ((words & numeric) == self.filled.loc[line]).all()
+        if words.sum() < 2 or ((words & numeric) != self.filled.loc[line]).any():
+            return False
+        return cells[words].str.contains(UNIT).any() or self._has_gaps(line, below)
 
     # What its numbers are
 

@@ -70,8 +70,7 @@ def load_table(
         a spreadsheet's errors, such as #DIV/0!.
     """
     layout = {"sep": sep, "encoding": encoding, "header": header, "sheet": sheet}
-    cells = {"decimal": decimal, "dayfirst": dayfirst, "text": text, "na_values": na_values}
-    return read_file(path, **layout, **cells).table  # type: ignore[arg-type]
+    return read_file(path, decimal, dayfirst, text, na_values, **layout).table
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,6 @@ class ReadFile:
 
 def read_file(
     path: str | PathLike[str],
-    *,
     decimal: str | None = None,
     dayfirst: bool | None = None,
     text: Collection[str] | Callable[[str], bool] = (),
@@ -110,11 +108,6 @@ def read_file(
     table.attrs["notes"] = raw.notes
     forms = {name: raw.form(name, _kind(columns[name]), reader).state() for name in names}
     return ReadFile(table, forms, raw)
-
-
-def read_table(path: str | PathLike[str], **options: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
-    found = read_file(path, **options)
-    return found.table, found.written
 
 
 def open_table(

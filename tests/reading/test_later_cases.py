@@ -207,6 +207,16 @@ def test_a_column_that_the_report_left_unread_can_serve_a_new_cost(learn):
     assert read_cases(learn(PAST, text=["fee"]), CASE, {}, FEE).table["fee"][0] == 1200
 
 
+def test_a_column_of_numbers_can_hold_a_text_that_a_new_cost_looks_for(policy):
+    cases = read_cases(policy, CASE | {"fee": "waived"}, {}, [Formula("fee == 'waived'")])
+    assert cases.table["fee"][0] == "waived"
+
+
+def test_an_identifier_that_a_spreadsheet_cut_is_named(policy):
+    notes = read_cases(policy, sent("csv", CASE | {"id": "4.00012E+15"}), {}).notes
+    assert "Note: id: a spreadsheet may have cut digits off '4.00012E+15' in data row 1." in notes
+
+
 @pytest.mark.parametrize("route", ROUTES)
 def test_the_reports_words_for_missing_hold(learn, route):
     policy = learn(PAST, na_values=["tbd", "-1"])

@@ -63,6 +63,7 @@ def test_a_cell_of_several_lines_is_kept_and_later_lines_keep_their_numbers(read
         LOANS + "合計,800,2\n",
         LOANS + "(4 rows)\n",
         LOANS.replace("\nA", "\n,[EUR],-\nA"),
+        LOANS.replace("\nA", "\n,-,-\nA"),
         LOANS.replace("\nA", "\nTotal,800,2\nA"),
         LOANS.replace("\nC", "\nNorth Total,350,1\nC") + "South Total,450,1\nGrand Total,800,2\n",
         LOANS.replace("\nC", "\nSubtotal,350,\nC") + "Subtotal,450,\n",
