@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from edcpaper.benchmark.methods import rivals
 from edcpaper.benchmark.methods.setting_names import as_text, in_words
 from edcpaper.costs import COST_NAMES, Costs, Floats, Mask
 from edcpaper.experiments.methods.base import Measures, Method, Trial
+from edcpaper.models.wrapping import last_step, without_searches
 
 LABEL_SETTINGS = ("label", "class_weight", "constant")  # how settings that name a class end
 
@@ -55,10 +57,10 @@ class UserEstimator(Method):
             models.append(_seeded(candidate, trial.random_state("guest")))
             own_inputs = deepcopy(inputs)  # in case it writes to them
             tried.append(rivals.timed(self._fit, models[-1], trial, own_inputs))
-        searched = [_searched(model) for model in models]  # deciding may unwrap a search
         row = rivals.best_of(tried, trial, known, {"exact": known["test"]})
         best = row.pop("candidate")
-        words = [in_words(self.candidates)[best], as_text(searched[best])]
+        searched = getattr(last_step(models[best]), "best_params_", {})
+        words = [in_words(self.candidates)[best], as_text(searched)]
         return row | {"setting": ", ".join(filter(None, words))}
 
     def _fit(self, model: Any, trial: Trial, inputs: rivals.Inputs) -> rivals.Rule:
@@ -73,8 +75,9 @@ class UserEstimator(Method):
         def decisions(part: str, known: Costs) -> Mask:
             if self.decide == "bayes":
                 return known.expected_stakes(chances.predict_proba(inputs[part])[:, 1]) > 0
-            costs = _named_costs(_last_step(model).predict, known)
-            deciding = _without_searches(model) if costs else model
+            chosen = without_searches(model)
+            costs = _named_costs(last_step(chosen).predict, known)
+            deciding = chosen if costs else model
             return self._positive(np.ravel(deciding.predict(inputs[part], **costs)), labels)
 
         return decisions
@@ -179,9 +182,11 @@ def _fit_arguments(
 
 def _takes_validation(model: Any) -> bool:
     """scikit-learn's boosters name these rows, but refuse them if early stopping is off."""
-    named = {"X_val", "y_val"} <= signature(model.fit).parameters.keys()
-    required = named and signature(model.fit).parameters["X_val"].default is Parameter.empty
-    return required or (named and getattr(model, "early_stopping", True) is not False)
+    parameters = signature(model.fit).parameters
+    if not {"X_val", "y_val"} <= parameters.keys():
+        return False
+    required = parameters["X_val"].default is Parameter.empty
+    return required or getattr(model, "early_stopping", True) is not False
 
 
 def _is_search(model: Any) -> bool:
@@ -189,10 +194,8 @@ def _is_search(model: Any) -> bool:
 
 
 def _splits_by_groups(search: Any) -> bool:
-    splitter = getattr(search, "cv", None)
-    if not hasattr(splitter, "get_metadata_routing"):
-        return False
-    return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))  # type: ignore[union-attr]
+    routing = get_routing_for_object(getattr(search, "cv", None))
+    return bool(routing.consumes("split", ["groups"]))
 
 
 def _innermost(model: Any) -> Any:
@@ -200,25 +203,3 @@ def _innermost(model: Any) -> Any:
     if isinstance(model, Pipeline):
         return _innermost(model[-1])
     return _innermost(model.estimator) if _is_search(model) else model
-
-
-def _last_step(model: Any) -> Any:
-    """The same, once fitted."""
-    if isinstance(model, Pipeline):
-        return _last_step(model[-1])
-    return _last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
-
-
-def _without_searches(model: Any) -> Any:
-    """The fitted model with each search replaced by its choice, as a search passes no costs on."""
-    if isinstance(model, Pipeline):
-        name, last = model.steps[-1]
-        model.steps[-1] = name, _without_searches(last)
-    return _without_searches(model.best_estimator_) if hasattr(model, "best_estimator_") else model
-
-
-def _searched(model: Any) -> dict[str, Any]:
-    """What a fitted search chose, also at the end of a pipeline."""
-    if isinstance(model, Pipeline):
-        return _searched(model[-1])
-    return getattr(model, "best_params_", {})
