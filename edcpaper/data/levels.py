@@ -34,6 +34,10 @@ def as_levels(values: pd.Series) -> pd.Series:
 
 def distinct_levels(values: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     """Each row's position among the distinct values (-1 for a gap), and the names of those."""
+    if len(values) == 1:  # one case is spared a hash table
+        (value,) = values.tolist()
+        if isinstance(value, str):
+            return np.zeros(1, dtype=np.intp), [level_name(value)]
     rows, found = pd.factorize(values.array)
     return rows, [level_name(value) for value in found.tolist()]
 
