@@ -11,17 +11,20 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.benchmark.screening import checks
-from edcpaper.benchmark.screening.columns import is_identifier, require
+from edcpaper.benchmark.screening.columns import is_identifier, require, words_of
 from edcpaper.benchmark.screening.families import find_families
 from edcpaper.benchmark.screening.split import split
 from edcpaper.costs import COST_NAMES, as_masks, warn_if_reordered
 from edcpaper.data.amounts import afterwards, amounts, bill, columns_of
 from edcpaper.data.catalogue import Source
+from edcpaper.data.encoding import kind_of
 from edcpaper.data.formulas import Formula
 from edcpaper.data.public import DataSet
 from edcpaper.models.groups import group_numbers
 
 FEWEST = 20  # rows of each class, so that each of the three parts holds some
+YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
+YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
 Names = str | Sequence[str] | None
 
 
@@ -39,8 +42,12 @@ def own_table(
     *,
     target: Any = None,
     pos_label: Any = None,
-    known_afterwards: Names = None,
-    exclude: Names = None,
+    known_afterwards: YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
+YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
+Names = None,
+    exclude: YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
+YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
+Names = None,
     split_by: Any = None,
     protocol: str | None = None,
 ) -> OwnTable:
@@ -56,6 +63,8 @@ def own_table(
     by, excluded = _split_column(table, split_by, protocol), _listed(exclude)
     require(table, "named in exclude", excluded)
     formulas, priced = _formulas(costs, table)
+    if by is not None:
+        table = table.assign(**{by: _as_dates(table[by])})
     [positive] = as_masks(pos_label, False, **{"target": outcomes})
     fewest = min(positive.sum(), (~positive).sum())
     if fewest < FEWEST:
@@ -64,6 +73,8 @@ def own_table(
     billed = bill(formulas, priced, positive)
     billed.savings(positive, positive)  # raises if savings have no meaning under these costs
     named = None if known_afterwards is None else _listed(known_afterwards)
+    if named == ["none"]:  # as a report takes it
+        named = []
     late, late_columns = afterwards(formulas, priced, positive, named)
     for name in formulas.keys() - set(late):
         amounts(formulas[name], priced)  # raises on a blank: a method is told it for every row
@@ -108,8 +119,24 @@ def _split_column(table: pd.DataFrame, split_by: Any, protocol: str | None) -> s
         raise ValueError("split_by must be the name of one column, of groups or of times.")
     if protocol is not None:
         raise ValueError("split_by sets the split, so leave out protocol.")
-    require(table, "named in split_by", [str(split_by)])
+    require(table, "named in split_by, which cannot be the target", [str(split_by)])
     return str(split_by)
+
+
+def _as_dates(values: pd.Series) -> pd.Series:
+    """Dates that were left as text, as `pd.read_csv` leaves them, must not pass for groups."""
+    texts = pd.Series(values.dropna().unique()).astype(str)
+    if kind_of(values) != "category" or "group" in words_of(str(values.name)):
+        return values
+    if len(texts) and texts.str.fullmatch(YEAR_LAST).all():
+        raise ValueError(
+            f"split_by {values.name!r} holds dates as text, such as {texts[0]!r}, whose order is "
+            "not certain. Convert them with pd.to_datetime, or read the file with load_table."
+        )
+    if texts.str.fullmatch(YEAR_FIRST).all():
+        dates = pd.to_datetime(values.astype(object), format="ISO8601", utc=True, errors="coerce")
+        return dates if dates.count() == values.count() else values
+    return values
 
 
 def _formulas(

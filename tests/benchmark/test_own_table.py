@@ -91,6 +91,17 @@ def test_under_a_time_the_test_rows_are_the_latest_and_the_splits_differ(loans):
     assert rows.query("method == 'logistic + BMR'")["savings"].nunique() == 3
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m"])
+def test_dates_that_are_text_split_as_dates_do_or_are_refused(loans, form):
+    texts = pd.date_range("2020", periods=ROWS).strftime(form)
+    as_dates = saved(loans.assign(opened=pd.to_datetime(texts)), {}, split_by="opened")
+    assert saved(loans.assign(opened=texts), {}, split_by="opened").equals(as_dates)
+    with pytest.raises(ValueError, match="Convert them with pd.to_datetime"):
+        saved(
+            loans.assign(opened=pd.to_datetime(texts).strftime("%d/%m/%Y")), {}, split_by="opened"
+        )
+
+
 def test_copies_are_kept_together_unless_a_protocol_is_named():
     stream = np.random.default_rng(0)
     noise = pd.DataFrame(stream.normal(size=(300, 4))).add_prefix("x")
