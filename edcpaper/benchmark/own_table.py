@@ -42,12 +42,8 @@ def own_table(
     *,
     target: Any = None,
     pos_label: Any = None,
-    known_afterwards: YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
-YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
-Names = None,
-    exclude: YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
-YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
-Names = None,
+    known_afterwards: Names = None,
+    exclude: Names = None,
     split_by: Any = None,
     protocol: str | None = None,
 ) -> OwnTable:
@@ -96,7 +92,7 @@ Names = None,
         *_late_costs(late if named is None else []),
         *checks.inverted_costs(billed, positive),
         *checks.placeholders(billed, positive),
-        *(sentence for formula in formulas.values() for sentence in formula.doubts(priced)),
+        *(sentence for formula in formulas.values() for sentence in formula.warnings(priced)),
         *checks.about_columns(features, positive, parts.times),
         *_identifiers([name for name in ids if name in features]),
         *_families(families, chosen_protocol, by is None and protocol is None),
