@@ -205,8 +205,6 @@ class Formula:
                 elif text in alike and others:
                     yield f"{start}. The column also has {others[0]!r}, which counts as different."
 
-    doubts = warnings
-
     def evaluate(
         self, table: pd.DataFrame, spellings: Mapping[str, list[str]] | None = None
     ) -> Floats:
