@@ -53,6 +53,8 @@ def _why(study: Study, words: Words) -> str:
 def _saving(study: Study, words: Words) -> str:
     evidence, headline = study.evidence, study.headline
     cases = f"{len(evidence.rows):,} past cases that it had not seen"
+    if study.problem.has_families and not study.problem.leaks:
+        cases += ", even as near-copies"
     if evidence.periods:
         cases += f", in {counted(len(evidence.periods), study.problem.parts.unit)}"
     share = "" if headline.savings is None else f", or {percent(abs(headline.savings))},"

@@ -50,6 +50,7 @@ class Problem:
     current_scores: Floats | None  # today's policy acts where they are above zero
     grouping: pd.Series | None  # the column by which the report breaks its results down
     parts: Split
+    has_families: bool  # of near-copies
     columns: pd.DataFrame  # what was read, and what became of it
     notes: list[str]
     warnings: list[str]
@@ -190,6 +191,7 @@ def read_problem(
         current_scores=current_scores,
         grouping=table.get(named.get("group_by")),
         parts=parts,
+        has_families=families is not None,
         columns=roles.overview,
         notes=[*table.attrs.get("notes", []), *remarks.notes],
         warnings=[
