@@ -127,12 +127,12 @@ report.yardsticks()
 report.yardsticks_in_words()
 
 # %% [markdown]
-# An interval allows for chance. It does not cover wrong costs, or a future unlike any of the past.
+# An interval covers chance, but not wrong costs or a future unlike the past.
 #
 # ## How many cases to act on
 #
-# A line shows the saving if you act on the best so many cases. The model stops where it expects the next one to
-# lose money, or at the capacity. A higher point nearby may be luck.
+# A line shows the saving if you act on the best so many cases. The model stops where it expects no more gain. A
+# higher point nearby may be luck.
 
 # %% tags=["remove-input"]
 # Compare the rankings
@@ -164,8 +164,8 @@ report.review()
 # %% [markdown]
 # ## Which columns matter
 #
-# Shuffling a column among the cases destroys what it tells. The money then lost is what the column was worth
-# to this model. Columns that repeat each other share the credit, and none of this shows a cause.
+# A column is worth what the model loses when it is shuffled among the cases. Similar columns share the credit,
+# and none of this shows a cause.
 
 # %% tags=["remove-input"]
 # Measure what the columns are worth
@@ -203,8 +203,7 @@ report.models_in_words()
 # %% [markdown]
 # ## Can the chances be trusted?
 #
-# Of the cases that are given a chance of 20 %, about 20 % should turn out positive. If so, each band of cases
-# lies close to the line.
+# Of the cases that are given a chance of 20 %, about 20 % should turn out positive.
 
 # %% tags=["remove-input"]
 report.calibration()

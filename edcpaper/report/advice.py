@@ -40,10 +40,11 @@ class Headline:
         saved, low, high = table.loc[measured.against, ["difference", "low", "high"]]
         simpler = [name for name in (measured.trivial, AMOUNTS) if name in table.index]
         unbeaten = [name for name in simpler if not table.loc[name, "low"] > 0]
+        one_cut_off = evidence.problem.parts.times is not None and not evidence.periods
         holds = {
             Cause.NO_SAVING: saved <= 0,
             Cause.LEAK: bool(evidence.problem.leaks),
-            Cause.TOO_FEW: np.isnan(low),
+            Cause.TOO_FEW: np.isnan(low) or one_cut_off,
             Cause.LOST_PERIOD: evidence.by_period["lost"].any(),
             Cause.CHANCE: low <= 0,
             Cause.SIMPLER_RULE: bool(unbeaten),

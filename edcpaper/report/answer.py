@@ -36,7 +36,7 @@ def _why(study: Study, words: Words) -> str:
                 "would not know in use. Have the warning at the foot checked first."
             )
         case Cause.TOO_FEW:
-            scarce = f"{unit}s" if len(periods) == 1 else "separate cases or groups"
+            scarce = f"{unit}s" if unit and len(periods) < 2 else "separate cases or groups"
             return f"There are too few {scarce} to tell a gain from chance."
         case Cause.LOST_PERIOD:
             lost = listed(map(plain, periods.index[periods["lost"]]))
@@ -74,7 +74,7 @@ def _actions(study: Study, words: Words) -> str:
     if measured.today_acted is None:
         return f"{said}."
     said += f". Today's policy would {words.act} {percent(measured.today_acted.mean())}"
-    if not measured.today_exceeds:
+    if study.capacity is None or not measured.today_exceeds:
         return f"{said}."
     when = ""
     if measured.today_acted.mean() <= study.capacity:

@@ -30,15 +30,19 @@ def _short(name: object, most: int = 26) -> str:
 @picture
 def by_period(periods: pd.DataFrame, saved: str, alt: str) -> tuple[Figure, str]:
     """A bar for each period, with its 95 % interval. `saved` labels the axis of money."""
-    figure, axes = _panel(2.9)
+    figure, axes = _panel(2.6)
     places = np.arange(len(periods))
     axes.bar(places, periods["saved"], color=np.where(periods["saved"] < 0, COLOURS[1], COLOURS[0]))
     known = periods["low"].notna().to_numpy()
     ends = periods["low"][known], periods["high"][known]
     axes.vlines(places[known], *ends, color="black", linewidth=1, linestyle="-")
     axes.axhline(0, color="black", linewidth=1, linestyle="-")
-    slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(periods) > 5 else {}
-    axes.set_xticks(places, [_short(name) for name in periods.index], **slanted)
+    names = [_short(name) for name in periods.index]
+    if len(periods) > 6:
+        axes.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
+    else:
+        axes.set_xticks(places, names)
+    axes.tick_params(axis="x", labelsize="small")
     axes.set_ylabel(saved)
     axes.grid(False, axis="x")
     _in_thousands(axes.yaxis)
@@ -90,7 +94,7 @@ def calibration(bands: pd.DataFrame, alt: str) -> tuple[Figure, str]:
     axes.vlines(predicted, low, high, color=COLOURS[0], linestyle="-", linewidth=1.5)
     axes.scatter(predicted, observed, color=COLOURS[0], zorder=3, label="a band of cases")
     axes.set(xlabel="predicted chance (%)", ylabel="share that happened (%)")
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper left")
     return figure, alt
 
 

@@ -115,7 +115,7 @@ def read_problem(
     if shipped:
         german = load(SHIPPED)
         table = written = german.features.assign(bad=german.positive.astype(int))
-        forms = {}
+        forms: dict[str, Any] = {}
     else:
         needed = [target, *given.values(), *_computed_with(formulas.values(), current_decision)]
         table, written, forms = _read(str(data), options, identifier, exclude, needed)
@@ -163,8 +163,10 @@ def read_problem(
     visible = table.drop(columns=[labels.name, *late])
     remarks = screen(visible, roles, positive, parts, families, included)
 
-    settings = {formula.name: formula.source for formula in all_formulas} | named | words
-    settings |= {
+    settings: dict[str, Any] = {
+        **{formula.name: formula.source for formula in all_formulas},
+        **named,
+        **words,
         "identifier": roles.identifier,
         "seed": seed,
         "delay": delay,
@@ -237,7 +239,8 @@ def _read(
     def is_text(column: str) -> bool:
         return asked(column) or (among(unread, column) and not among(needed, column))
 
-    found = read_file(path, **options | {"text": is_text})
+    options = options | {"text": is_text}
+    found = read_file(path, **options)
     if not callable(own):
         require(found.table, "text", own)
     return found.table, found.written, found.forms

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from edcpaper.policy.limits import places
-from edcpaper.policy.measuring import AMOUNTS
 from edcpaper.policy.wording import percent
 from edcpaper.report import analyst_notes, answer, figures
 from edcpaper.report.evidence import RIGHT_DECISION
@@ -42,10 +41,8 @@ class Report:
         """Three paragraphs, and a pointer to any warnings."""
         paragraphs, count = answer.sentences(self.study), len(self.problem.warnings)
         if count:
-            paragraphs.append(
-                f"> **Warning.** Before you rely on these figures, have an analyst read the "
-                f"{'warning' if count == 1 else f'{count} warnings'} at the foot of this page."
-            )
+            warnings = "the warning" if count == 1 else f"the {count} warnings"
+            paragraphs.append(f"> **Warning.** First have an analyst read {warnings} at the foot.")
         return say("\n\n".join(paragraphs))
 
     def terms(self) -> Prose:
@@ -112,19 +109,19 @@ class Report:
         return self._comparison(rows, "Ways to decide without the model.", self.measured.paid.sum())
 
     def yardsticks_in_words(self) -> Prose | None:
-        measured, words, said = self.measured, self.words, []
-        if AMOUNTS in measured.yardsticks:
-            said.append("To go by the amounts alone is to see only what each decision would cost.")
-        if measured.today_acted is not None and self.study.capacity is not None:
-            gain = self.evidence.saved(measured.at_todays_count(self.evidence.scores).gains())
-            said.append(
-                f"Today's policy as it stands would {words.act} {measured.today_acted.sum():,} "
-                f"cases. Given that same number, the model {words.saves(gain['difference'])} "
-                f"against it {words.interval(gain, self.evidence)}."
-            )
-            if measured.today_exceeds:
-                said.append("If you can really act on that many, raise the capacity.")
-        return say(*said) if said else None
+        """Under a capacity, the model against today's policy at that policy's number of actions."""
+        measured, words = self.measured, self.words
+        if measured.today_acted is None or self.study.capacity is None:
+            return None
+        gain = self.evidence.saved(measured.at_todays_count(self.evidence.scores).gains())
+        return say(
+            f"Today's policy as it stands would {words.act} {measured.today_acted.sum():,} cases.",
+            f"Given that same number, the model {words.saves(gain['difference'])} against it",
+            f"{words.interval(gain, self.evidence)}.",
+            "If that many are really possible, raise the capacity."
+            if measured.today_exceeds
+            else "",
+        )
 
     def money_by_count(self) -> Picture:
         study, measured, rows = self.study, self.measured, len(self.evidence.rows)
@@ -303,7 +300,10 @@ class Report:
             verdict = f"It beats the {study.other} here."
         return say(f"The model of this report is the {study.name}. {verdict}")
 
-    def calibration(self) -> Picture:
+    def calibration(self) -> Picture | None:
+        """The picture of a backtest's periods takes its place, so that the page stays short."""
+        if self.evidence.periods:
+            return None
         alt = "The share of positive cases in each band, against the band's predicted chance."
         return figures.calibration(self.study.calibration(), alt)
 
@@ -313,8 +313,9 @@ class Report:
         whose = "The blend's" if study.name == "network" else "The"
         return say(
             f"{whose} chances predict {study.probability.sum():,.0f} positive cases among",
-            f"{len(study.positive):,}, and there were {study.positive.sum():,}. Each vertical bar",
-            f"is a 95 % interval, and the line passes through {inside} of the {len(bands)}.",
+            f"{len(study.positive):,}, and there were {study.positive.sum():,}. Sorted into",
+            f"{len(bands)} bands, the cases agree with their chance in {inside}, within a 95 %",
+            "interval.",
             "**So treat the chances with care.**" if inside < 0.7 * len(bands) else "",
         )
 

@@ -102,7 +102,7 @@ class Study:
         Today's policy stands as it is. If it exceeds the capacity, a last row has it cut to that.
         """
         measured, table = self.holdout.measured, self.holdout.yardsticks.copy()
-        if measured.today_exceeds:
+        if measured.today_acted is not None and measured.today_exceeds:
             uncut = self.costs.paid(self.positive, measured.today_acted)
             table.loc[f"{TODAY}, within the capacity"] = table.loc[TODAY]
             table.loc[TODAY] = self.holdout.table({TODAY: uncut}).loc[TODAY]

@@ -50,7 +50,7 @@ class Words:
             NEVER: f"{self.verb} no case",
             ALWAYS: f"{self.verb} every case",
             RANDOM: f"{self.verb} cases at random",
-            AMOUNTS: "go by the amounts alone",
+            AMOUNTS: "go by the amounts at stake alone",
             TODAY: "today's policy",
         }[name]
 

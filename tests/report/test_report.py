@@ -152,7 +152,7 @@ def test_the_amounts_get_the_credit_for_what_they_alone_save(tmp_path):
     alone = total_cost(study.positive, by_hand, fn_cost=study.cases["loan"], fp_cost=150)
     assert study.savings > 0.15  # though no column says anything about the outcome
     assert study.policies.loc["amounts only", "cost"] == pytest.approx(alone, rel=0.02)
-    assert study.headline.advice == "trial" and "amounts alone" in sentences(study)[0]
+    assert study.headline.advice == "trial" and "amounts at stake alone" in sentences(study)[0]
     curves, count = study.money_by_count(), study.acted.sum()
     assert curves.loc[count, "blend"] == pytest.approx(study.policies["difference"][study.trivial])
     assert curves.iloc[-1].tolist() == pytest.approx([curves.iloc[-1, 0]] * 3)
