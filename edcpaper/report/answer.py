@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import isnan
 from typing import TYPE_CHECKING
 
 from edcpaper.policy.wording import percent
@@ -27,7 +28,10 @@ def sentences(study: Study) -> list[str]:
 
 def _why(study: Study, words: Words) -> str:
     periods, unit = study.evidence.by_period, study.problem.parts.unit
+    scarce = f"{unit}s" if unit and len(periods) < 2 else "separate cases or groups"
     match study.headline.cause:
+        case Cause.NO_SAVING if isnan(study.headline.low):
+            return f"The model saved nothing, though there are too few {scarce} for a verdict."
         case Cause.NO_SAVING:
             return "The model saved nothing on past cases."
         case Cause.LEAK:
@@ -36,7 +40,6 @@ def _why(study: Study, words: Words) -> str:
                 "would not know in use. Have the warning at the foot checked first."
             )
         case Cause.TOO_FEW:
-            scarce = f"{unit}s" if unit and len(periods) < 2 else "separate cases or groups"
             return f"There are too few {scarce} to tell a gain from chance."
         case Cause.LOST_PERIOD:
             lost = listed(map(plain, periods.index[periods["lost"]]))
