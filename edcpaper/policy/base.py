@@ -108,7 +108,7 @@ class Policy(ABC):
         by_cutoff: bool = False,
     ) -> Self:
         """The policy for one run: with new cost formulas, or with another limit."""
-        if (capacity is not None) + (count is not None) + bool(by_cutoff) > 1:
+        if [capacity is not None, count is not None, bool(by_cutoff)].count(True) > 1:
             raise ValueError("Give only one of capacity, count and by_cutoff.")
         if capacity is not None:
             check_capacity(capacity)
@@ -222,7 +222,7 @@ class Policy(ABC):
         usual = self._typical_contributions[output] * side[:, None]
         departs = self.profile.departs(pd.DataFrame(self.features(cases)))
         names = [column.name for column in self.columns]
-        return pd.DataFrame(own - departs * usual.clip(min=0), columns=names)
+        return pd.DataFrame(np.where(departs, own - usual.clip(min=0), own), columns=names)
 
     def table(
         self, cases: Any, ids: pd.Series, ruling: Ruling | None = None, explain: bool = True

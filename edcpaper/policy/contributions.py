@@ -24,7 +24,8 @@ def contributions(model: NetworkEstimator, table: pd.DataFrame) -> Floats:
     tasks, members, _ = model.weights_.shape
     found, start = np.zeros((tasks, len(table), len(widths))), 0
     for inputs in model.encoder_.pieces(table):
-        rows = slice(start, start := start + len(inputs))
+        rows = slice(start, start + len(inputs))
+        start = rows.stop
         for task, ensemble in enumerate(model.weights_):
             shares = inputs * sum(_slopes(model.recipe_, flat, inputs) for flat in ensemble)
             firsts = (widths.cumsum() - widths)[widths > 0]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
@@ -185,7 +186,7 @@ def _four_costs(policy: Policy, billed: dict[str, Floats], known: Mask) -> Costs
         flag = lacking[0].replace("_", "-")
         raise ValueError(f"This model does not store a formula for {lacking[0]}. Pass --{flag}.")
     costs = Costs.of(len(known), *map(given.get, COST_NAMES))
-    return Costs(**{name: cost * known for name, cost in vars(costs).items()})
+    return Costs(**{name: np.where(known, cost, 0) for name, cost in vars(costs).items()})
 
 
 def _limits(policy: Policy) -> tuple[Any, ...]:

@@ -42,14 +42,14 @@ class ReviewPolicy(NetworkPolicy, estimator="CheapestActionClassifier"):
         model, features = self.model, self.features(cases)
         actions = pd.Index(model.classes_)
         scarce = REVIEW if REVIEW in actions else actions[-1]
-        options = ReviewOptions(
-            actions=model.classes_,
-            review=actions.get_loc(scarce),
-            best=actions.get_indexer(model.predict(features, capacity={scarce: 1})),
-            unreviewed=actions.get_indexer(model.predict(features, capacity={scarce: 0})),
-            worth=model.worth(features, scarce),
-            gain=-model.worth(features, actions[0]),
-        )
+        best = unreviewed = actions.get_indexer(model.predict(features))
+        worth = gain = model.worth(features, scarce)
+        if self.review_limit.is_set:  # each call runs the networks, and only a limit needs these
+            unreviewed = actions.get_indexer(model.predict(features, capacity={scarce: 0}))
+        if self.limit.is_set:
+            gain = -model.worth(features, actions[0])
+        review = actions.get_loc(scarce)
+        options = ReviewOptions(model.classes_, review, best, unreviewed, worth, gain)
         return options.within(self.limit, self.review_limit, self._names(ids))
 
     def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:

@@ -105,10 +105,8 @@ class Prices:
             if target in columns_of(formula, cases):
                 raise ValueError(f"{name} uses the target {target!r}: state it for either outcome.")
         needed = {name: known & (positive == payer) for name, payer in PAID_BY.items()}
-        return {
-            name: np.nan_to_num(self._amounts(name, cases, needed.get(name, known))) * known
-            for name in self.formulas
-        }
+        found = {n: self._amounts(n, cases, needed.get(n, known)) for n in self.formulas}
+        return {name: np.where(known, np.nan_to_num(cost), 0) for name, cost in found.items()}
 
     def hindsight(self, cases: pd.DataFrame, positive: Mask) -> list[str]:
         """The new formulas that would give the outcome away, if a decision could read them."""

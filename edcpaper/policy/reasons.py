@@ -67,7 +67,7 @@ def in_words(profile: Profile, cases: pd.DataFrame, support: pd.DataFrame) -> ND
     columns = profile.columns_in(cases)[: support.shape[1]]
     values = [values_of(column, cases[column.name]) for column in columns]
     telling = [_telling(profile, *pair) for pair in zip(columns, values, strict=True)]
-    chosen = _strongest(support.to_numpy() * np.column_stack(telling))
+    chosen = _strongest(np.where(np.column_stack(telling), support, 0))
     words = np.full(chosen.shape, "", dtype=object)
     for position, column in enumerate(columns):
         rows, places = np.nonzero(chosen == position)
