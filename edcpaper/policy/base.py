@@ -22,12 +22,12 @@ from edcpaper.models import archive
 from edcpaper.models.capacity import check_capacity
 from edcpaper.policy import reasons
 from edcpaper.policy.bill import Bill
+from edcpaper.policy.decisions import Decisions, act_or_not
 from edcpaper.policy.limits import Limit, cutoff, ranks
 from edcpaper.policy.measuring import Measurement, measure
 from edcpaper.policy.prices import Prices
 from edcpaper.policy.profile import Profile, describe
 from edcpaper.policy.registry import rebuild
-from edcpaper.policy.ruling import Ruling, act_or_not
 from edcpaper.policy.settings import Settings
 
 FORCED, CUT_OFF = "taken only to fill the count", "would pay, but ranks outside the limit"
@@ -72,7 +72,7 @@ class Policy(ABC):
         return self._with(describe(self.columns, self.prices.columns(cases), cases))
 
     def with_promise(self, measured: Measurement, priority: Floats) -> Policy:
-        """Remember what the report measured on held-out rows, whose ruling had this `priority`."""
+        """Remember what the report measured on held-out rows, which had this `priority`."""
         promised = {
             "promise": asdict(measured.bill()),
             "yardstick": measured.against,
@@ -173,7 +173,7 @@ class Policy(ABC):
         return cases if list(cases.columns) == names else cases[names]
 
     @abstractmethod
-    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Decisions:
         """`explain` says that reasons will be wanted, so that one pass can find both.
 
         `ids` break ties at a limit.
@@ -187,37 +187,39 @@ class Policy(ABC):
         """The identifiers, unless they only number the rows of one file."""
         return ids if ids is not None and ids.name == self.identifier else None
 
-    def _act_or_not(self, scores: Floats, ids: pd.Series | None) -> Ruling:
+    def _act_or_not(self, scores: Floats, ids: pd.Series | None) -> Decisions:
         labels = np.array(self.labels, dtype=self.model.classes_.dtype)
         return act_or_not(labels, scores, self.limit, self._names(ids))
 
-    def measure(self, ruling: Ruling, costs: Costs, positive: Mask, **more: Any) -> Measurement:
-        """`measuring.measure` for this ruling. A review model also needs `review_cost`."""
+    def measure(self, decided: Decisions, costs: Costs, positive: Mask, **more: Any) -> Measurement:
+        """`measuring.measure` for these decisions. A review model also needs `review_cost`."""
         more.setdefault("capacity", self.capacity)
         if not self.reviews:
-            return measure(costs, positive, ruling.acted, **more)
-        acted = ruling.decisions == self.labels[1]
-        return measure(costs, positive, acted, reviewed=ruling.acted, **more)
+            return measure(costs, positive, decided.acted, **more)
+        acted = decided.decisions == self.labels[1]
+        return measure(costs, positive, acted, reviewed=decided.acted, **more)
 
     @abstractmethod
     def contributions(self, cases: Any) -> Floats:
         """Each cell's part in the model's outputs, of shape (outputs, cases, columns)."""
 
-    def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:
+    def sides(self, cases: Any, decided: Decisions) -> tuple[Any, Any]:
         """For each case: the output that settled it, and the sign that favours its decision."""
-        return np.zeros(len(ruling.acted), dtype=int), np.where(ruling.acted, 1, -1)
+        return np.zeros(len(decided.acted), dtype=int), np.where(decided.acted, 1, -1)
 
     @cached_property
     def _typical_contributions(self) -> Floats:
         return self.contributions(self.profile.typical_case())[:, 0]
 
-    def support(self, cases: Any, ruling: Ruling) -> pd.DataFrame:
+    def support(self, cases: Any, decided: Decisions) -> pd.DataFrame:
         """How strongly each column speaks for each case's decision.
 
         A reason sets a value beside the typical one, so it counts only by what it adds to that.
         """
-        output, side = self.sides(cases, ruling)
-        parts = self.contributions(cases) if ruling.contributions is None else ruling.contributions
+        output, side = self.sides(cases, decided)
+        parts = (
+            self.contributions(cases) if decided.contributions is None else decided.contributions
+        )
         own = parts[output, np.arange(len(side))] * side[:, None]
         usual = self._typical_contributions[output] * side[:, None]
         departs = self.profile.departs(pd.DataFrame(self.features(cases)))
@@ -225,21 +227,24 @@ class Policy(ABC):
         return pd.DataFrame(np.where(departs, own - usual.clip(min=0), own), columns=names)
 
     def table(
-        self, cases: Any, ids: pd.Series, ruling: Ruling | None = None, explain: bool = True
+        self, cases: Any, ids: pd.Series, ruling: Decisions | None = None, explain: bool = True
     ) -> pd.DataFrame:
-        """The columns of decisions.csv, in the order of the rows. `explain` adds the reasons."""
-        ruling = ruling or self.rule(cases, explain, ids)
+        """The columns of decisions.csv, in the order of the rows. `explain` adds the reasons.
+
+        `ruling` is what `rule` gave for these cases, if it has been called.
+        """
+        decided = ruling or self.rule(cases, explain, ids)
         table = {
-            "decision": ruling.decisions,
-            "score": ruling.scores.round(6),
-            "rank": ranks(ruling.scores, self._names(ids)),
-            "probability": np.nan if ruling.probability is None else ruling.probability.round(6),
+            "decision": decided.decisions,
+            "score": decided.scores.round(6),
+            "rank": ranks(decided.scores, self._names(ids)),
+            "probability": np.nan if decided.probability is None else decided.probability.round(6),
         }
         if explain:
-            words = reasons.in_words(self.profile, self._named(cases), self.support(cases, ruling))
-            words[ruling.forced | ruling.cut] = ""  # no column explains what a limit decided
-            words[ruling.forced, 0] = FORCED
-            words[ruling.cut, 0] = CUT_OFF
+            words = reasons.in_words(self.profile, self._named(cases), self.support(cases, decided))
+            words[decided.forced | decided.cut] = ""  # no column explains what a limit decided
+            words[decided.forced, 0] = FORCED
+            words[decided.cut, 0] = CUT_OFF
             table |= dict(zip(reasons.COLUMNS, words.T, strict=True))
         name = f"{ids.name}_id" if ids.name in (*table, *reasons.COLUMNS) else str(ids.name)
         return pd.DataFrame({name: ids.array} | table)

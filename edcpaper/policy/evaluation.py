@@ -20,12 +20,12 @@ from edcpaper.data.levels import MISSING, level_codes
 from edcpaper.policy.bill import Bill
 from edcpaper.policy.cases import read_cases
 from edcpaper.policy.current import NAME, todays_scores
+from edcpaper.policy.decisions import Decisions
 from edcpaper.policy.drift import drift_in
 from edcpaper.policy.evaluation_result import Statement
 from edcpaper.policy.fingerprints import learned_share
 from edcpaper.policy.measuring import RANDOM, TODAY, Measurement
 from edcpaper.policy.policies import Policy
-from edcpaper.policy.ruling import Ruling
 from edcpaper.policy.uncertainty import ENOUGH, calibration, interval
 from edcpaper.policy.wording import percent
 
@@ -79,11 +79,11 @@ def statement_of(
     late = prices.hindsight(table[known], positive[known])
 
     policy = saved.amended({name: c for name, c in costs.items() if name not in late}, **limits)
-    ruling = policy.rule(table, ids=cases.identifiers)
+    decided = policy.rule(table, ids=cases.identifiers)
     today, todays_notes = _todays_policy(saved, table)
     four, fee = _four_costs(saved, billed, known), billed.get("review_cost")
     measured, over_random = _measure(
-        saved, policy, ruling, four, positive, today=today, review_cost=fee
+        saved, policy, decided, four, positive, today=today, review_cost=fee
     )
     measured = measured[known]
     promise = saved.promise
@@ -95,20 +95,20 @@ def statement_of(
         "the model has learned from these cases": learned > 0,
         "it was made under other costs": bool(prices.restated),
         "it was made under another limit": _limits(policy) != _limits(saved),
-        "whether a case has an outcome depends on its decision": _selective(ruling.acted, known),
+        "whether a case has an outcome depends on its decision": _selective(decided.acted, known),
         "these are too few cases to judge it by": _too_few(promise, known.sum()),
     }
     notes = [
         *cases.notes,
-        *ruling.notes,
+        *decided.notes,
         *todays_notes,
         *_on_the_yardstick(saved, measured),
         *_on_new_costs(policy, bool(prices.restated and saved.prices.formulas), late),
-        *_on_the_rows(policy, ruling, positive, known, learned),
+        *_on_the_rows(policy, decided, positive, known, learned),
         UNSEEN,
     ]
     ends = interval(measured.gains())
-    chance = ruling.probability
+    chance = decided.probability
     return Statement(
         bill=measured.bill(),
         against=measured.against,
@@ -154,7 +154,7 @@ def _todays_policy(saved: Policy, table: pd.DataFrame) -> tuple[Floats | None, l
 def _measure(
     saved: Policy,
     policy: Policy,
-    ruling: Ruling,
+    decided: Decisions,
     costs: Costs,
     positive: Mask,
     **more: Any,
@@ -163,13 +163,13 @@ def _measure(
     limit = policy.limit
     share = limit.capacity if limit.count is None else min(limit.count / len(positive), 1)
     if limit.by_cutoff and not policy.reviews:
-        share = float(ruling.acted.mean())  # the yardstick gets as many places as the cut-off gave
-    limited = policy.measure(ruling, costs, positive, capacity=share, **more)
+        share = float(decided.acted.mean())  # the yardstick gets as many places as the cut-off gave
+    limited = policy.measure(decided, costs, positive, capacity=share, **more)
     over_random = None if share is None or share == 1 else limited.bill(RANDOM).saved
     promised_within_a_limit = saved.capacity is not None and "yardstick" in saved.settings
     if promised_within_a_limit or limited.against == TODAY:
         return limited, over_random
-    return policy.measure(ruling, costs, positive, capacity=None, **more), over_random
+    return policy.measure(decided, costs, positive, capacity=None, **more), over_random
 
 
 def _four_costs(policy: Policy, billed: dict[str, Floats], known: Mask) -> Costs:
@@ -236,7 +236,7 @@ def _on_new_costs(policy: Policy, restated: bool, late: list[str]) -> Iterator[s
 
 
 def _on_the_rows(
-    policy: Policy, ruling: Ruling, positive: Mask, known: Mask, learned: float
+    policy: Policy, decided: Decisions, positive: Mask, known: Mask, learned: float
 ) -> Iterator[str]:
     if learned:
         yield (
@@ -248,7 +248,7 @@ def _on_the_rows(
     if not known.all():
         yield (
             f"Warning: {(~known).sum():,} of {len(known):,} cases have no outcome and are left "
-            f"out, among them {(ruling.acted & ~known).sum():,} of the {ruling.acted.sum():,} "
+            f"out, among them {(decided.acted & ~known).sum():,} of the {decided.acted.sum():,} "
             f"{'reviewed' if policy.reviews else 'acted on'}."
         )
 

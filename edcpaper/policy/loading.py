@@ -84,12 +84,12 @@ class SavedPolicy:
             )
         formulas = policy.prices.beforehand if policy.takes_new_costs else []
         read = read_cases(policy, cases, reading, formulas)
-        ruling = policy.rule(read.table, reasons, read.identifiers)
-        table = policy.table(read.table, read.identifiers, ruling, reasons)
+        decided = policy.rule(read.table, reasons, read.identifiers)
+        table = policy.table(read.table, read.identifiers, decided, reasons)
         if isinstance(cases, pd.DataFrame):
             table.index = cases.index
         drift = [WARNING + sentence for sentence in drift_in(policy.profile, read.table)]
-        table.attrs["notes"] = [*read.notes, *drift, *ruling.notes]
+        table.attrs["notes"] = [*read.notes, *drift, *decided.notes]
         _warn(table.attrs["notes"])
         return table
 

@@ -13,12 +13,14 @@ from edcpaper.costs import Costs, Floats, worth_acting
 from edcpaper.models.stake_sizes import expected_sizes
 from edcpaper.policy import reasons
 from edcpaper.policy.base import Policy as Policy
+from edcpaper.policy.decisions import TINY, Decisions, ReviewOptions
 from edcpaper.policy.limits import acts as acts
-from edcpaper.policy.ruling import TINY, ReviewOptions, Ruling
+
+Ruling = Decisions  # its released name
 
 
 class NetworkPolicy(Policy, estimator="BayesRiskClassifier"):
-    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Decisions:
         model, features = self.model, self.features(cases)
         z = model.decision_function(features)
         if model.pos_label_ != model.classes_[1]:
@@ -38,7 +40,7 @@ class ReviewPolicy(NetworkPolicy, estimator="CheapestActionClassifier"):
 
     reviews = True
 
-    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Decisions:
         model, features = self.model, self.features(cases)
         actions = pd.Index(model.classes_)
         scarce = REVIEW if REVIEW in actions else actions[-1]
@@ -52,9 +54,9 @@ class ReviewPolicy(NetworkPolicy, estimator="CheapestActionClassifier"):
         options = ReviewOptions(model.classes_, review, best, unreviewed, worth, gain)
         return options.within(self.limit, self.review_limit, self._names(ids))
 
-    def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:
+    def sides(self, cases: Any, decided: Decisions) -> tuple[Any, Any]:
         """The network that sets the chosen action against the best of the others."""
-        chosen = pd.Index(self.model.classes_).get_indexer(ruling.decisions)
+        chosen = pd.Index(self.model.classes_).get_indexer(decided.decisions)
         count = len(self.model.classes_)
         margins = self.model.decision_function(self.features(cases)).reshape(len(chosen), -1)
         rival = np.where(np.arange(count) == chosen[:, None], -np.inf, margins).argmax(axis=1)
@@ -72,36 +74,36 @@ class BlendPolicy(Policy, estimator="MinimumRiskClassifier"):
     def blend(self) -> Any:
         return self.model
 
-    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Ruling:
+    def rule(self, cases: Any, explain: bool = False, ids: pd.Series | None = None) -> Decisions:
         features = self.features(cases)
         costs, notes = self.prices.expected(self.blend, features, pd.DataFrame(cases))
         if explain:
             p, parts = self.blend.explain(features)
         else:
             p, parts = self.blend.probability(features), None
-        ruling = self._choose(cases, costs, p, ids)
+        decided = self._choose(cases, costs, p, ids)
         return replace(
-            ruling,
+            decided,
             probability=p,
             costs=costs,
             contributions=None if parts is None else parts[None],
-            notes=[*notes, *ruling.notes],
+            notes=[*notes, *decided.notes],
         )
 
-    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Ruling:
+    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Decisions:
         return self._act_or_not(costs.expected_stakes(p), ids)
 
     def contributions(self, cases: Any) -> Floats:
         return self.blend.explain(self.features(cases))[1][None]
 
-    def support(self, cases: Any, ruling: Ruling) -> pd.DataFrame:
-        assert ruling.costs is not None
+    def support(self, cases: Any, decided: Decisions) -> pd.DataFrame:
+        assert decided.costs is not None
         through_costs = reasons.through_costs(
-            self.prices, self.blend, self.profile, self._named(cases), ruling.costs
+            self.prices, self.blend, self.profile, self._named(cases), decided.costs
         )
-        through_odds = super().support(cases, ruling)
+        through_odds = super().support(cases, decided)
         through_odds = through_odds.reindex(columns=through_costs.columns, fill_value=0.0)
-        return through_odds + through_costs.mul(self.sides(cases, ruling)[1], axis=0)
+        return through_odds + through_costs.mul(self.sides(cases, decided)[1], axis=0)
 
 
 class BlendReviewPolicy(BlendPolicy, estimator="ReviewClassifier"):
@@ -113,7 +115,7 @@ class BlendReviewPolicy(BlendPolicy, estimator="ReviewClassifier"):
     def blend(self) -> Any:
         return self.model.blend_
 
-    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Ruling:
+    def _choose(self, cases: Any, costs: Costs, p: Floats, ids: pd.Series | None) -> Decisions:
         stated = self.prices.stated(pd.DataFrame(cases), ["review_cost"]).get("review_cost")
         price = self.model.review_costs(self.features(cases), stated)
         alone, acting, reviewing = action_costs(costs, p, price).T
@@ -124,8 +126,8 @@ class BlendReviewPolicy(BlendPolicy, estimator="ReviewClassifier"):
         options = ReviewOptions(self.model.classes_, 2, best, unreviewed, worth, gain)
         return options.within(self.limit, self.review_limit, self._names(ids))
 
-    def sides(self, cases: Any, ruling: Ruling) -> tuple[Any, Any]:
+    def sides(self, cases: Any, decided: Decisions) -> tuple[Any, Any]:
         """What speaks for a review is what speaks against the decision that it replaces."""
-        assert ruling.costs is not None and ruling.probability is not None
-        side = np.where(ruling.costs.decide(ruling.probability), 1, -1)
-        return np.zeros(len(side), dtype=int), np.where(ruling.acted, -side, side)
+        assert decided.costs is not None and decided.probability is not None
+        side = np.where(decided.costs.decide(decided.probability), 1, -1)
+        return np.zeros(len(side), dtype=int), np.where(decided.acted, -side, side)

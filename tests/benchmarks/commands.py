@@ -55,26 +55,22 @@ def process(*words, package=ROOT, folder=ROOT):
 
 def start_up():
     """Starting a process, in processor seconds: the best of three"""
-    yield "Work", "Seconds", "Times torch's import", "Loads torch", "Aim"
+    yield "Work", "Seconds", "Times torch's import", "Loads torch"
     light, torch = "from edcpaper import savings, load_table", None
     with tempfile.TemporaryDirectory() as folder:
         X, y = made_up(200, 3, np.random.default_rng(0))
         MinimumRiskClassifier(fp_cost=1, fn_cost=5).fit(X, y).save(Path(folder, "model.npz"))
         X.to_csv(Path(folder, "new.csv"), index=False)
-        for work, words, aim in (
-            ("`import torch`", ["-c", "import torch"], ""),
-            ("`edcpaper --help`", [*COMMAND, "--help"], "under 0.2 times"),
-            (f"`{light}`", ["-c", light], "no torch"),
-            (
-                "`edcpaper decide`, a blend",
-                [*COMMAND, "decide", "model.npz", "new.csv"],
-                "no torch",
-            ),
+        for work, words in (
+            ("`import torch`", ["-c", "import torch"]),
+            ("`edcpaper --help`", [*COMMAND, "--help"]),
+            (f"`{light}`", ["-c", light]),
+            ("`edcpaper decide`, a blend", [*COMMAND, "decide", "model.npz", "new.csv"]),
         ):
             runs = [process("-X", "importtime", *words, folder=folder) for _ in range(3)]
             torch, taken = torch or min(runs)[0], min(runs)[0]
             loads = "yes" if " torch\n" in runs[0][2] else "no"
-            yield work, f"{taken:.2f}", f"{taken / torch:.2f}", loads, aim
+            yield work, f"{taken:.2f}", f"{taken / torch:.2f}", loads
 
 
 def _tables(rows, names):
@@ -90,11 +86,11 @@ def blend(rows=100_000, names=("german", "hmeq", "telco", "give_me_some_credit")
         "Table",
         "Network's fit",
         "Blend's fit",
-        "Times the network's (aim: at most 8)",
+        "Times the network's",
         "`decide` with reasons, from file to file",
-        "Times the blend's fit (aim: under 1)",
+        "Times the blend's fit",
         "Times that fit from the file",
-        "Saved blend, MB (aim: under 25)",
+        "Saved blend, MB",
     )
     for title, data, formulas in _tables(rows, names):
         X, y = data.features, data.positive
@@ -122,8 +118,8 @@ def deciding(rows=100_000, names=("hmeq", "telco")):
         "The last release's `decide`, s",
         "`decide`, s",
         "`decide --no-reasons`, s",
-        "Times the release's (aim: under 0.5)",
-        "One case, ms (aim: under 10)",
+        "Times the release's",
+        "One case, ms",
         "One case with reasons, ms",
     )
     with tempfile.TemporaryDirectory() as folder:

@@ -16,7 +16,7 @@ TINY = 1e-300  # the score of a case that a network acts on, though it expects t
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Decisions:
     """What a policy makes of each case."""
 
     decisions: NDArray[Any]
@@ -31,10 +31,12 @@ class Ruling:
     contributions: Floats | None = None  # if they were found on the way
 
 
-def act_or_not(labels: NDArray[Any], scores: Floats, limit: Limit, ids: pd.Series | None) -> Ruling:
+def act_or_not(
+    labels: NDArray[Any], scores: Floats, limit: Limit, ids: pd.Series | None
+) -> Decisions:
     """`labels` are the negative and the positive one."""
     acted = limit.serves(scores, ids)
-    return Ruling(
+    return Decisions(
         decisions=labels[acted.astype(int)],
         acted=acted,
         scores=scores,
@@ -56,7 +58,7 @@ class ReviewOptions:
     worth: Floats  # what a review saves over that one
     gain: Floats  # what the best other action saves over leaving the case alone
 
-    def within(self, limit: Limit, review_limit: Limit, ids: pd.Series | None) -> Ruling:
+    def within(self, limit: Limit, review_limit: Limit, ids: pd.Series | None) -> Decisions:
         """`limit` counts actions and reviews together, since a review can end in the action."""
         wanted = self.best == self.review
         worth = np.where(wanted, self.worth.clip(min=TINY), self.worth.clip(max=0))
@@ -71,7 +73,7 @@ class ReviewOptions:
             chosen = np.where(served, chosen, 0)
             notes += limit.notes(gain, served)
         reviewed = chosen == self.review
-        return Ruling(
+        return Decisions(
             decisions=self.actions[chosen],
             acted=reviewed,
             scores=self.worth,
