@@ -71,10 +71,11 @@ def memory_gains(columns: list[Column], twins: Twins, positive: Mask) -> tuple[G
     A model's error on a row is multiplied by its error on the other row. Where the model has
     missed a real pattern, it errs likewise on a stranger nearby, so that product is taken off.
     """
-    draw = np.random.default_rng(0).random(twins.chain.max() + 1)[twins.chain]
+    stream, chains = np.random.default_rng(0), twins.chain.max() + 1
+    draw, half = stream.random(chains)[twins.chain], stream.integers(2, size=chains)[twins.chain]
     judged = draw <= np.quantile(draw, min(JUDGED_ROWS / len(draw), 1))
-    wanted = np.union1d(np.flatnonzero(judged), twins.stranger[judged])
-    errors = _errors(columns, positive, twins.chain % 2, judged, wanted)
+    wanted = np.union1d(np.flatnonzero(judged), twins.stranger[judged & (twins.stranger >= 0)])
+    errors = _errors(columns, positive, half, judged, wanted)
     strangers_errors = np.where(twins.stranger < 0, 0, errors[twins.stranger])
 
     def gain(other: Integers, counted: Mask) -> Gain:
