@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from edcpaper.arguments import check_choice
-from edcpaper.benchmark import cost_sweep, review_queue, suite
+from edcpaper.benchmark import cost_sweep, review_queue, split_study, suite
 from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments import deviations, paper_a, paper_b, store
 from edcpaper.experiments.experiment import READINGS, Experiment
@@ -43,6 +43,7 @@ def plans(reading: str = "written") -> dict[str, Plan]:
         *((deviations.software(data), 100) for data in PROBLEMS),
     ]
     named["stronger_baselines"] = suite.plan()
+    named["when_a_split_flatters"] = split_study.plan()
     named["when_costs_matter"] = [
         (cost_sweep.experiment(d), cost_sweep.REALIZATIONS) for d in cost_sweep.AMOUNTS
     ]

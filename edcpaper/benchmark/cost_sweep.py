@@ -11,8 +11,9 @@ from edcpaper.benchmark import suite
 from edcpaper.benchmark.methods.sweep_rules import Repriced
 from edcpaper.data.catalogue import source
 from edcpaper.experiments.experiment import Experiment
-from edcpaper.experiments.intervals import paired
+from edcpaper.experiments.intervals import WORTH_READING, paired
 from edcpaper.experiments.runner import run
+from edcpaper.show.text import counted
 
 REALIZATIONS = 10
 AMOUNTS = {"synthetic_2": "x1", "hmeq": "LOAN", "lending_club": "loan_amnt"}
@@ -33,7 +34,7 @@ def experiment(data: str, **settings: Any) -> Experiment:
         for r in RATIOS
         for s in SPREADS
     )
-    return Experiment(data, cells, protocol=suite.field(data).protocol, **settings)
+    return suite.experiment(data, cells, **settings)
 
 
 def savings(data: str, model: str, realizations: int | None = None, seed: int = 0) -> pd.DataFrame:
@@ -62,6 +63,15 @@ def gain(table: pd.DataFrame, rule: str, over: str) -> pd.DataFrame:
     names = {source(name).title: name for name in AMOUNTS}
     cells = (table[rule] - table[over]).groupby(CELL, sort=False)
     return pd.DataFrame({cell: paired(values, names[cell[0]]) for cell, values in cells}).T
+
+
+def advice(table: pd.DataFrame) -> str:
+    """One sentence, if the splits are too few for the map to be trusted."""
+    count = len(table.index.unique("realization"))
+    if count >= WORTH_READING:
+        return ""
+    few = counted(count, "split is", "splits are").capitalize()
+    return f"{few} too few for a verdict: set `realizations` to about {WORTH_READING}."
 
 
 def steps(flexible: pd.DataFrame, linear: pd.DataFrame) -> pd.DataFrame:

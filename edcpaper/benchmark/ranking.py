@@ -48,10 +48,14 @@ def real(rows: pd.DataFrame) -> pd.DataFrame:
     return rows if made_up.all() else rows[~made_up]
 
 
-def over_sets(differences: pd.Series) -> pd.Series:
-    """The mean of one difference for each data set, with the ends of its 95 % t interval."""
-    mean, half = differences.mean(), t.ppf(0.975, len(differences) - 1) * differences.sem()
-    return pd.Series({"difference": mean, "low": mean - half, "high": mean + half})
+def over_sets(differences: pd.Series, tests: int = 1) -> pd.Series:
+    """The mean of one difference for each data set, with the ends of its 95 % t interval.
+
+    As one of several `tests`, it is widened by Bonferroni's rule.
+    """
+    mean = differences.mean()
+    half = t.ppf(1 - 0.025 / tests, len(differences) - 1) * differences.sem()
+    return pd.Series({"difference": mean, "low": mean - half, "high": mean + half, "tests": tests})
 
 
 def critical_difference(methods: int, sets: int) -> float:
@@ -70,7 +74,8 @@ def ranked(rows: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     table = pd.DataFrame({"mean rank": ranks, "savings": units.mean()})
     order = {"mean rank": True, "savings": False} if len(means) > 1 else {"savings": False}
     table = table.sort_values(list(order), ascending=list(order.values()), kind="stable")
-    check_choice("reference", reference := reference or table.index[0], table.index)
+    reference = reference or table.index[0]
+    check_choice("reference", reference, table.index)
     gaps = units.sub(units[reference], axis=0)
     gaps = gaps.apply(over_sets) if len(means) > 1 else gaps.apply(paired, data=means.index[0])
     table = table.join(gaps.T[["difference", "low", "high"]])
@@ -79,6 +84,21 @@ def ranked(rows: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     critical = critical_difference(len(table), len(means))
     table.attrs = {"reference": reference, "sets": len(means), "critical": critical}
     return table
+
+
+def lead_over_best(rows: pd.DataFrame, method: str) -> pd.Series:
+    """The lead of `method`, in points, over the other method that saves most. It has that name.
+
+    Any of the others could have come out best, so the interval is widened for all of them.
+    """
+    rows = real(rows)
+    means = 100 * by_set(rows)
+    others = means.mean().drop(method)
+    best = others.idxmax()
+    if len(means) > 1:
+        return over_sets(means[method] - means[best], len(others)).rename(best)
+    savings = 100 * by_split(rows)
+    return paired(savings[method] - savings[best], means.index[0], len(others)).rename(best)
 
 
 def leads(rows: pd.DataFrame, method: str, others: Sequence[str]) -> pd.DataFrame:

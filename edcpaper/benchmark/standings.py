@@ -12,10 +12,11 @@ from edcpaper.benchmark import ranking, suite
 from edcpaper.benchmark.methods.rivals import KNOWLEDGE
 from edcpaper.benchmark.suite import BLEND, DEFAULTS
 from edcpaper.data.catalogue import source
-from edcpaper.experiments import paper_a
+from edcpaper.experiments import intervals, paper_a
 from edcpaper.experiments.cells import Results, by_method
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.runner import run
+from edcpaper.show.text import counted
 
 RIVALS = [method.name for method in suite.BASELINES]
 
@@ -33,7 +34,7 @@ class Board:
         recompute: bool = False,
         **settings: Any,
     ) -> None:
-        check_choice("data", data, ("all", *suite.ALL_SETS))
+        check_choice("data", data, ("all", *suite.ALL_SETS, "iranian_churn"))
         self._recompute, self._settings = recompute, settings
         self._names = suite.ALL_SETS if data == "all" else (data,)
         self.rows = pd.concat(
@@ -44,6 +45,21 @@ class Board:
         self._real = ranking.real(self.rows)
         late = [name for name in self._names if suite.field(name, **settings).afterwards]
         self._late = self._real["data"].isin(late)
+
+    def headline(self) -> pd.Series:
+        """The blend's lead over the other method that saves most, whose name the series has."""
+        return ranking.lead_over_best(self.rows, BLEND)
+
+    def advice(self) -> str:
+        """One sentence, if the splits are too few for the headline's verdict."""
+        if len(self._names) == 1:
+            return intervals.advice(self.headline(), data=self._names[0])
+        if self.realizations >= intervals.WORTH_READING:
+            return ""
+        return (
+            f"With {counted(self.realizations)} of each set, these means are rough: set "
+            f"`realizations` to about {intervals.WORTH_READING}."
+        )
 
     def savings(self) -> pd.DataFrame:
         """Each set's means, after the marks of the methods whose settings it had a say in."""
@@ -90,7 +106,10 @@ class Board:
         return ranking.ranked(ours.assign(savings=ours["savings_estimated"]), DEFAULTS).loc[BLEND]
 
     def neighbours(self) -> pd.DataFrame:
-        """The means on random splits and with neighbours kept together, on HMEQ and Telco."""
+        """The means on random splits and with k-means clusters kept together, on HMEQ and Telco.
+
+        Readers' copies of the released chapter show this. `split_study` does it by family.
+        """
         means = {}
         for name in (name for name in suite.NEIGHBOUR_SETS if name in self._names):
             title = source(name).title
@@ -110,8 +129,9 @@ class Board:
             ours = Experiment(name, suite.NETWORKS, **self._settings)
             papers = paper_a.shallow_table(name, **self._settings)
             savings = by_method(run(ours, self.realizations))[[DEFAULTS, suite.TUNED]]
-            savings.insert(0, "paper", Results.of(papers, self.realizations).best(kind="MLP"))
-            gains[name] = savings.mean().diff().to_numpy()[1:]
+            as_written = Results.of(papers, self.realizations).best(kind="MLP").mean()
+            defaults, tuned = savings.mean()
+            gains[name] = [defaults - as_written, tuned - defaults]
         return _titled(pd.DataFrame(gains, ["defaults", "tuning"]).T)
 
 

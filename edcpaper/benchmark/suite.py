@@ -18,14 +18,13 @@ from edcpaper.experiments import cells, paper_a
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.methods.base import Method
 
-REALIZATIONS, BOARD_REALIZATIONS = 30, 20
+REALIZATIONS = 20
 BLEND = "blend + BMR"
 DEFAULTS, TUNED, PAPERS = "network, defaults", "network, tuned", "the paper's MLP"
 NEIGHBOUR_SETS = ("hmeq", "telco")
 DATA_SETS = (*paper_a.SCHEDULES, "tv_churn", "vub_credit")
-MORE_SETS = tuple("taiwan iranian_churn hotel lending_club ulb_fraud kdd98 auto_claims".split())
+MORE_SETS = tuple("taiwan hotel lending_club ulb_fraud kdd98 auto_claims".split())
 ALL_SETS = (*DATA_SETS, *MORE_SETS)
-CAPPED = ("taiwan", "hotel", "lending_club", "kdd98")
 PROTOCOL_OF = {  # where it is not "random"
     "hmeq": "groups",
     "hotel": "time",
@@ -64,24 +63,30 @@ NETWORK = _of(  # BayesRiskClassifier's defaults, spelled out so that the result
     dtype="float32",
 )
 SMOOTHER = _of(**dict(NETWORK) | {"activation": "tanh", "dropout": 0.0})
-TREES = tuple(_of(max_leaf_nodes=n, max_iter=100, learning_rate=0.1) for n in (6, 31))
-# The last two need these settings: with empulse's own, they save nothing on some sets.
+# Every booster stops on the validation rows, and is regularised as the blend's is.
+BOOSTING = dict(learning_rate=0.1, max_iter=300, n_iter_no_change=10, max_features=0.3)
+XGBOOST = dict(n_estimators=300, early_stopping_rounds=10, reg_lambda=1.0, colsample_bynode=0.3)
+# The last two need their other settings: with empulse's own, they save nothing on some sets.
 BASELINES = (
     Rival("logistic + BMR", "logistic", (_of(C=0.03), _of(C=3.0))),
-    Rival("boosting + BMR", "boosting", TREES),
+    Rival(
+        "boosting + BMR",
+        "boosting",
+        tuple(_of(max_leaf_nodes=n, l2_regularization=1.0, **BOOSTING) for n in (6, 31)),
+    ),
     Rival(
         "forest + BMR", "forest", tuple(_of(n_estimators=100, min_samples_leaf=n) for n in (1, 20))
     ),
     Rival(
         "weighted boosting",
         "weighted boosting",
-        tuple(t + _of(l2_regularization=10.0) for t in TREES),
+        tuple(_of(max_leaf_nodes=n, l2_regularization=10.0, **BOOSTING) for n in (6, 31)),
     ),
     Rival("CSLogit", "CSLR", (_of(C=1e6), _of(C=10.0))),
     Rival(
         "CSBoost",
         "CSBoost",
-        tuple(_of(estimator__max_depth=n, estimator__min_child_weight=0) for n in (2, 5)),
+        tuple(_of(max_depth=n, min_child_weight=0, **XGBOOST) for n in (2, 5)),
     ),
 )
 NETWORKS = (Rival(DEFAULTS, "network", (NETWORK,)), Rival(TUNED, "network", (NETWORK, SMOOTHER)))
@@ -119,19 +124,16 @@ def _with_families(name: str) -> Source:
 
 def field(data: str, protocol: str | None = None, **settings: Any) -> Experiment:
     """The leaderboard's eight methods. `settings` are costs and the seed."""
-    methods = (*BASELINES, *NETWORKS[:1], Blended(BLEND))
-    usual = "capped" if data in CAPPED else "random"
-    return Experiment(data, methods, protocol=protocol or usual, **settings)
+    return experiment(data, (*BASELINES, *NETWORKS[:1], Blended(BLEND)), protocol, **settings)
 
 
 def plan() -> list[tuple[Experiment, int]]:
-    """Every run behind the chapter, each once, with its number of realizations."""
-    first = [(d, "random") for d in DATA_SETS] + [(d, "neighbours") for d in NEIGHBOUR_SETS]
-    return [
-        *((contest(*each), REALIZATIONS) for each in first),
-        *((Experiment(d, (Blended(BLEND),), protocol=p), BOARD_REALIZATIONS) for d, p in first),
-        *((field(data), BOARD_REALIZATIONS) for data in MORE_SETS),
-    ]
+    """Every run behind the chapter and its released copies, each once, with its realizations."""
+    splits = [(d, "random") for d in DATA_SETS] + [(d, "neighbours") for d in NEIGHBOUR_SETS]
+    experiments = [contest(data, protocol) for data, protocol in splits]
+    experiments += [experiment(data, [Blended(BLEND)], protocol) for data, protocol in splits]
+    experiments += [field(data) for data in ("hmeq", *MORE_SETS)]
+    return [(each, REALIZATIONS) for each in experiments]
 
 
 def with_papers_mlp(rows: pd.DataFrame, papers_rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,10 @@ from scipy.stats import ttest_rel
 
 from edcpaper import leaderboard, show
 from edcpaper.benchmark import cost_sweep, ranking, suite
+from edcpaper.benchmark.methods import learners, rivals
 from edcpaper.benchmark.standings import Board
+from edcpaper.data.catalogue import Source
+from edcpaper.data.public import DataSet
 from edcpaper.experiments.experiment import Experiment
 
 
@@ -97,6 +100,49 @@ def test_a_lead_is_over_each_sets_best_by_its_mean_and_not_over_each_splits():
     assert lead["difference"].tolist() == pytest.approx([2, 2])
 
 
+def test_the_headline_is_over_the_best_by_savings_and_is_widened_for_every_rival():
+    rows = rows_of(x=[(10, 9, 8)], y=[(20, 19, 17)], z=[(30, 2, 29)])  # B is second by rank
+    lead = ranking.lead_over_best(rows, "A")
+    interval = ttest_rel([10, 20, 30], [8, 17, 29]).confidence_interval(1 - 0.05 / 2)
+    assert lead.name == "C"
+    assert lead.tolist() == pytest.approx([2, *interval, 2])
+    one_set = ranking.lead_over_best(rows_of(x=[(10, 9, 1), (10, 8, 1), (10, 7, 1)]), "A")
+    assert one_set["high"] == pytest.approx(2 + 6.205 * np.sqrt(1 / 3 + 1 / 2), abs=1e-3)
+
+
+def grouped_trial():
+    """Noise, in which every case has three rows."""
+    stream, groups = np.random.default_rng(0), np.repeat(np.arange(400), 3)
+    features = pd.DataFrame(stream.normal(size=(400, 3))[groups]).add_prefix("x")
+    data = DataSet(features, (stream.random(400) < 0.3)[groups], groups=groups)
+    return suite.field("mine", "groups", own=Source("mine", "", "1", "3", read=lambda: data)).trial(
+        0
+    )
+
+
+def fitted(name, trial):
+    [method] = [method for method in suite.field("pakdd").methods if method.name == name]
+    inputs = rivals.inputs_of(trial, "raw" if method.learner == "network" else "robust")
+    return learners.trained(method.learner, dict(method.candidates[-1]), trial, inputs)
+
+
+def test_every_booster_stops_early_on_noise():
+    trial = grouped_trial()
+    assert fitted("boosting + BMR", trial).n_iter_ < 30
+    assert fitted("weighted boosting", trial).n_iter_ < 30
+    assert fitted("CSBoost", trial).estimator_.get_booster().num_boosted_rounds() < 60
+
+
+def test_the_forest_samples_whole_groups_and_the_network_is_given_them(monkeypatch):
+    trial = grouped_trial()
+    trees = fitted("forest + BMR", trial).estimators_
+    rows_seen = [tree.tree_.n_node_samples[0] for tree in trees]
+    assert len(trees) == 100 and len(set(rows_seen)) > 5
+    assert all(rows % 3 == 0 and rows < 600 for rows in rows_seen)
+    monkeypatch.setattr(learners.BayesRiskClassifier, "fit", lambda *_, groups, **costs: groups)
+    assert fitted(suite.DEFAULTS, trial) is trial.train.groups
+
+
 def test_the_boards_tables_take_the_right_measures_of_the_right_sets(cache):
     board = Board(realizations=3)
     real = board.rows[~board.rows["data"].str.startswith("synthetic")]
@@ -104,7 +150,7 @@ def test_the_boards_tables_take_the_right_measures_of_the_right_sets(cache):
         100 * real[real["method"] == name].groupby("data").mean(numeric_only=True)
         for name in (suite.BLEND, suite.DEFAULTS)
     )
-    assert len(blend) == 14 and not cache.exists()
+    assert len(blend) == 13 and not cache.exists()
     blind = blend["savings_estimated"] - network["savings"]
     assert board.without_costs()["difference"] == pytest.approx(blind.mean())
     over_members = blend["savings"] - blend.filter(like="member_").max(axis=1)

@@ -155,6 +155,10 @@ FAMILIES = {
         only(suite.contest("hmeq", "neighbours"), "logistic + BMR"),
         ("edcpaper.experiments.protocols.CLUSTERS", 299),
     ),
+    "families": (
+        only(suite.field("hmeq"), "logistic + BMR", "forest + BMR"),
+        ("edcpaper.experiments.experiment.GROUPED", ()),
+    ),
     "rivals, on a capped set with a late cost": (
         only(suite.field("kdd98"), "logistic + BMR"),
         ("edcpaper.blend.cost_model.FEWEST", ROWS),

@@ -10,25 +10,19 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import logit
-from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-    RandomForestClassifier,
-)
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
+from edcpaper.benchmark.methods.learners import TREE_ROWS, Inputs, trained
 from edcpaper.blend.cost_model import CostModel
-from edcpaper.blend.two_step import calibration_for
+from edcpaper.blend.wrapped import calibration_for
 from edcpaper.costs import Costs, Floats, Mask
 from edcpaper.data.encoding import Encoder
 from edcpaper.experiments.methods.base import Measures, Method, Trial
-from edcpaper.experiments.methods.baselines import cost_sensitive, fit_with_costs
-from edcpaper.models.bayes_risk import BayesRiskClassifier
 
 Settings = tuple[tuple[str, Any], ...]
-Inputs = dict[str, Any]  # by part: "train", "validation" and "test"
-Rule = Callable[[str, Costs], Mask]  # a held-out part's decisions, given what is told of its costs
+Rule = Callable[[str, Costs], Mask]  # a held-out part's decisions, given what is known of its costs
 HELD_OUT = ("validation", "test")
 ENCODINGS = {
     "piecewise": ("flag", "piecewise"),
@@ -37,7 +31,6 @@ ENCODINGS = {
 }
 LINEAR = ("logistic", "CSLR")  # they get the network's ramps; a tree cuts a column by itself
 TWO_STEP = ("logistic", "boosting", "forest")
-TREE_ROWS = 10_000  # the most rows for one tree of a forest, or for a model of the costs
 KNOWLEDGE = {  # the measures, by what is known of a case's costs when it is decided
     "savings": "exact",
     "savings_noisy": "noisy",
@@ -61,17 +54,20 @@ class Rival(Method):
 
         @cache
         def fitted(learner: str, settings: Settings) -> tuple[Rule, float]:
-            kind = "raw" if learner == "network" else "piecewise" if learner in LINEAR else "robust"
-            return timed(fit, learner, dict(settings), trial, encoded(kind))
+            return timed(fit, learner, dict(settings), trial, encoded(_encoding_for(learner)))
 
         if trial.afterwards:  # nobody has such a cost in time, exact or noisy
-            told = {"exact": known["test"], "estimated": known["test"], "unknown": average(trial)}
+            available = dict(exact=known["test"], estimated=known["test"], unknown=average(trial))
         else:
-            told = told_costs(trial, encoded("robust")["train"], encoded("robust")["test"])
-        return [
-            best_of([fitted(m.learner, settings) for settings in m.candidates], trial, known, told)
-            for m in methods
-        ]
+            available = withheld_costs(trial, encoded("robust")["train"], encoded("robust")["test"])
+        tried = ([fitted(m.learner, settings) for settings in m.candidates] for m in methods)
+        return [best_of(rules, trial, known, available) for rules in tried]
+
+
+def _encoding_for(learner: str) -> str:
+    if learner == "network":
+        return "raw"
+    return "piecewise" if learner in LINEAR else "robust"
 
 
 def inputs_of(trial: Trial, kind: str) -> Inputs:
@@ -90,9 +86,11 @@ def known_costs(trial: Trial) -> dict[str, Costs]:
     from the training rows that paid it, and is the same for every method.
     """
     train, parts = trial.train, {name: getattr(trial, name) for name in HELD_OUT}
-    if not (late := {name: getattr(train.costs, name) for name in trial.afterwards}):
+    late = {name: getattr(train.costs, name) for name in trial.afterwards}
+    if not late:
         return {name: part.costs for name, part in parts.items()}
-    model = CostModel(trial.random_state("costs")).fit(train.features, train.positive, **late)
+    model = CostModel(trial.random_state("costs"))
+    model.fit(train.features, train.positive, groups=train.groups, **late)
     return {n: replace(part.costs, **model.predict(part.features)) for n, part in parts.items()}
 
 
@@ -106,14 +104,18 @@ def best_of(
     tried: Sequence[tuple[Rule, float]],
     trial: Trial,
     known: dict[str, Costs],
-    told: dict[str, Costs],
+    available: dict[str, Costs],
 ) -> Measures:
     """The measures of the rule that validates best. It is charged the seconds of all."""
     rules, seconds = zip(*tried, strict=True)
     validated = [trial.validation.savings(r("validation", known["validation"])) for r in rules]
     chosen = int(np.argmax(validated))
     rule = rules[chosen]
-    row = {m: trial.test.savings(rule("test", told[k])) for m, k in KNOWLEDGE.items() if k in told}
+    row = {
+        measure: trial.test.savings(rule("test", available[kind]))
+        for measure, kind in KNOWLEDGE.items()
+        if kind in available
+    }
     row |= {"validation_savings": validated[chosen], "candidate": chosen}
     return row | {"fit_seconds": sum(seconds)}
 
@@ -124,14 +126,14 @@ def average(trial: Trial) -> Costs:
     return Costs.of(len(trial.test.positive), -stakes[~positive].mean(), stakes[positive].mean())
 
 
-def told_costs(trial: Trial, train_inputs: Floats, test_inputs: Floats) -> dict[str, Costs]:
+def withheld_costs(trial: Trial, train_inputs: Floats, test_inputs: Floats) -> dict[str, Costs]:
     """The test rows' two stakes under each kind of knowledge.
 
     Noisy stakes are each off by a log-normal factor with sd 1. Unknown ones are replaced by their
     training mean. Estimated ones are predicted from the features by boosted trees.
     """
     rows, stream = len(test_inputs), np.random.default_rng(trial.key("noise"))
-    told: dict[str, list[Any]] = {"exact": [], "noisy": [], "estimated": []}
+    available: dict[str, list[Any]] = {"exact": [], "noisy": [], "estimated": []}
     for label, sign in ((False, -1), (True, 1)):
         past, true = (sign * part.costs.stakes(label) for part in (trial.train, trial.test))
         unit = np.median(np.abs(past)) / 100 or 1
@@ -139,14 +141,15 @@ def told_costs(trial: Trial, train_inputs: Floats, test_inputs: Floats) -> dict[
         model.set_params(random_state=0).fit(
             train_inputs[:TREE_ROWS], np.arcsinh(past[:TREE_ROWS] / unit)
         )
-        told["exact"].append(true)
-        told["noisy"].append(true * stream.lognormal(size=rows))
-        told["estimated"].append(unit * np.sinh(model.predict(test_inputs)))
-    return {k: Costs.of(rows, *stakes) for k, stakes in told.items()} | {"unknown": average(trial)}
+        available["exact"].append(true)
+        available["noisy"].append(true * stream.lognormal(size=rows))
+        available["estimated"].append(unit * np.sinh(model.predict(test_inputs)))
+    costs = {kind: Costs.of(rows, *stakes) for kind, stakes in available.items()}
+    return costs | {"unknown": average(trial)}
 
 
 def fit(learner: str, settings: dict[str, Any], trial: Trial, inputs: Inputs) -> Rule:
-    model = _trained(learner, settings, trial, inputs["train"])
+    model = trained(learner, settings, trial, inputs)
     if learner not in TWO_STEP:
         decisions = {name: model.predict(inputs[name]) == 1 for name in HELD_OUT}
         return lambda name, _: decisions[name]
@@ -158,29 +161,7 @@ def two_step(model: Any, trial: Trial, inputs: Inputs) -> Rule:
     chances = {name: model.predict_proba(inputs[name])[:, 1] for name in HELD_OUT}
     scores = {name: logit(chance.clip(1e-4, 1 - 1e-4)) for name, chance in chances.items()}
     calibrate = _calibration(scores["validation"], trial.validation.positive)
-    return lambda name, told: told.expected_stakes(calibrate(scores[name])) > 0
-
-
-def _trained(learner: str, settings: dict[str, Any], trial: Trial, x: Any) -> Any:
-    train, seed = trial.train, trial.random_state(learner)
-    labels, stakes = train.positive.astype(int), train.costs.stakes(train.positive)
-    if learner == "network":
-        network = BayesRiskClassifier(**settings, device=trial.device, random_state=seed)
-        return network.fit(x, labels, **vars(train.costs))
-    if learner == "logistic":
-        return LogisticRegression(**settings, max_iter=1000).fit(x, labels)
-    if learner == "forest":
-        rows = min(len(x), TREE_ROWS)
-        return RandomForestClassifier(**settings, max_samples=rows, random_state=seed).fit(
-            x, labels
-        )
-    if learner == "boosting":
-        return HistGradientBoostingClassifier(**settings, random_state=seed).fit(x, labels)
-    if learner == "weighted boosting":
-        weights = np.abs(stakes) / np.median(np.abs(stakes[stakes != 0]))
-        trees = HistGradientBoostingClassifier(**settings, random_state=seed)
-        return trees.fit(x, stakes > 0, sample_weight=weights)
-    return fit_with_costs(cost_sensitive(learner, seed).set_params(**settings), x, train)
+    return lambda name, costs: costs.expected_stakes(calibrate(scores[name])) > 0
 
 
 def _calibration(scores: Floats, positive: Mask) -> Callable[[Floats], Floats]:

@@ -52,7 +52,7 @@ class Repriced(Method):
     def evaluate(cls, methods: Sequence[Self], trial: Trial) -> list[Measures]:
         trial = replace(trial, test=trial.test[:TEST_ROWS])
         blend = MinimumRiskClassifier(random_state=trial.random_state("guest"))
-        blend.fit(trial.train.features, trial.train.positive)
+        blend.fit(trial.train.features, trial.train.positive, groups=trial.train.groups)
         chance, inputs = blend.probability(trial.test.features), rivals.inputs_of(trial, "robust")
         logistic = [
             rivals.timed(rivals.fit, "logistic", {"C": c}, trial, inputs) for c in (0.03, 3)
