@@ -19,6 +19,7 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/stronger_baselines
+      - file: notebooks/when_a_split_flatters
       - file: notebooks/when_costs_matter
       - file: notebooks/review_queue
   - caption: Use it

@@ -14,11 +14,11 @@
 # **Against today's methods, is there still a reason to use Paper A's network?**
 #
 # The paper's own baselines were [weak, some through a fault](deviations.ipynb). Here its network meets seven of today's
-# methods on [sixteen data sets](../book/data.md), fourteen of them real. You can
+# methods on [fifteen data sets](../book/data.md), thirteen of them real. You can
 # [enter a method of your own](../book/benchmark.md) with one call.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/stronger_baselines.ipynb out.ipynb -p data pakdd -p fp_cost 200`.
+# > `papermill notebooks/stronger_baselines.ipynb out.ipynb -p data pakdd -p fp_cost 200 -p realizations 10`.
 # > [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
@@ -58,10 +58,19 @@ costs = dict(fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost)
 # | CSLogit | the empulse package's linear model, trained on the costs | almost no penalty, or C of 10 |
 # | CSBoost | empulse's boosted trees, trained on the costs | depth 2 or 5 |
 #
-# A *realization* is one random split, which all methods share: half of the rows to train, a quarter to validate and a quarter
-# to test. The validation rows choose between each rival's two settings, and *calibrate* its probabilities: they correct them to
-# match how often such cases turn out positive. The blend and the network never see those rows. On Taiwan Cards, Hotel Bookings,
-# Lending Club and KDD-98, each realization first draws 10,000 rows.
+# A *realization* is one split, which all methods share: half of the rows to train, a quarter to validate and a quarter to test.
+# The validation rows choose between each rival's two settings, and *calibrate* a two-step rival's probabilities: they correct them
+# to match how often such cases turn out positive. The blend and the network never see those rows.
+#
+# ### Equal terms
+#
+# - **Splits that do not pay for memory.** Most sets are split at random. HMEQ's loans come in *families* of near-copies, so it is split
+#   by family. Hotel Bookings is split by arrival date. [The next chapter](when_a_split_flatters.ipynb) shows why.
+# - **The same knowledge.** On those two sets, every method that samples or holds out rows by itself is told which rows belong together:
+#   the blend, the network and the forest. The others rely on the validation rows, which are split off in the same way as the test rows.
+# - **The same care.** Each of the three boosters adds trees until its loss on the validation rows has not fallen for ten rounds, up to 300.
+#   Like the blend's, each has a penalty on its leaves and tries 30 % of the inputs at each cut.
+# - **A cap.** On Taiwan Cards, Hotel Bookings, Lending Club and KDD-98, each realization first draws 10,000 rows.
 #
 # ## The ranking
 #
@@ -71,23 +80,37 @@ costs = dict(fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost)
 # %%
 board = Board(data, realizations, recompute, seed=seed, **costs)
 ranking = leaderboard(board.rows)
-caption = "Savings in %, and their difference from the leader's in points, with its 95 % interval."
+sets, splits = ranking.attrs["sets"], show.counted(board.realizations)
+caption = (
+    f"Savings in % on {show.counted(sets, 'set')}, with {splits} a set, and their difference from the"
+    " leader's in points. Its 95 % interval is for that one comparison."
+)
 show.table(ranking, caption, 2)
 
 # %% tags=["hide-input"]
-sets, leader, network = ranking.attrs["sets"], ranking.index[0], "network, defaults"
+blend, network = "blend + BMR", "network, defaults"
 alt = "The methods' mean ranks. Bars join those that the data sets cannot tell apart."
 figures.ranks(ranking, alt) if sets > 1 else None
 
+# %% [markdown]
+# We judge our own method as we judge [the papers' claims](scorecard.ipynb). It must beat the best of the others, not a typical one.
+# Any of the seven could have come out best, so the interval is widened until all seven comparisons would hold at once.
+
 # %% tags=["remove-input"]
+lead, place = board.headline(), ranking["mean rank"].rank(method="min")
+verdict = "So the two cannot be told apart."
+if lead["low"] > 0:
+    verdict = "That is a clear lead."
+elif lead["high"] < 0:
+    verdict = "That is a clear loss."
 apart = ranking["mean rank"] - ranking["mean rank"].min() >= ranking.attrs["critical"]
 show.say(
-    f"The leader is {leader}. The network is number {ranking.index.get_loc(network) + 1} of {len(ranking)}.",
-    f"Beside the leader's, its savings are {show.difference(ranking.loc[network])}."
-    if leader != network
-    else "",
-    f"Two mean ranks must be {ranking.attrs['critical']:.1f} places apart before chance is an unlikely cause. That is the"
-    f" *critical difference* (Nemenyi's test, at 5 %). By it, the leader is ahead of"
+    f"**By mean rank, the blend is number {place[blend]:.0f} of {len(ranking)}, and the network number {place[network]:.0f}.**",
+    f"Of the blend's seven competitors, {lead.name} saves most. Beside that, the blend's savings are {show.difference(lead)}.",
+    verdict,
+    board.advice(),
+    f"\n\nTwo mean ranks must be {ranking.attrs['critical']:.1f} places apart before chance is an unlikely cause. That is the"
+    f" *critical difference* (Nemenyi's test, at 5 %). By it, {ranking.index[0]} is ahead of"
     f" {show.listed(ranking.index[apart], 'no other method')}."
     if sets > 1
     else "",
@@ -99,11 +122,11 @@ show.say(
 # A method looks better on the data that shaped it. We chose settings on validation rows, but those are test rows in other
 # splits. So the first column says whose settings were chosen with that set in view: the **N**etwork's, the **B**lend's or the
 # **R**ivals'. **Hotel Bookings and Lending Club had no say in any design.** They were not wholly unseen: the pilot study that led
-# us to try a blend ran on all of the last seven sets.
+# us to try a blend ran on all of the last six sets. Iranian Churn had a say in the blend too, and [is not ranked](../book/data.md#why-iranian-churn-is-not-ranked).
 
 # %% tags=["hide-input"]
 means = board.savings()
-show.table(means, f"Mean test savings in %, over {board.realizations} realizations.", 1)
+show.table(means, f"Mean test savings in %, over {splits}.", 1)
 
 # %% tags=["remove-input"]
 ahead = board.over_network().sort_values()
@@ -118,30 +141,37 @@ show.say(
 
 # %% [markdown]
 # The synthetic sets are not ranked. Their costs span many orders of magnitude, which can derail the two boosters that train on them.
+# Trying 30 % of the inputs does not suit them either, since there are only two.
 #
 # The next figure sets the blend and the network against the best rival on each set. That rival is picked with hindsight, by
-# its test mean, which favours the rivals. The bars are 95 % intervals, widened because the splits share rows.
+# its test mean, which favours the rivals. The bars are 95 % intervals, widened because the splits share rows, but not for the number of sets.
+# All of Hotel Bookings' splits test on the same last months, so its interval says nothing of other seasons.
 
 # %% tags=["hide-input"]
 leads = board.leads()
 alt = "The lead of the blend and of the network over the best rival on each data set."
-figures.leads(leads, "lead over the best rival (points)", alt)
+figures.leads(leads, f"lead over the best rival (points), over {splits}", alt)
+
 
 # %% tags=["remove-input"]
-show.say(
-    *(
-        f"- **{name.capitalize()}** is ahead of the best rival, or within one point, on {(lead['difference'] >= -1).sum()} of"
-        f" {sets} sets. By the intervals it is clearly ahead on {show.listed(lead.index[lead['low'] > 0], 'no set')}, and clearly"
-        f" behind on {show.listed(lead.index[lead['high'] < 0], 'no set')}. Its worst result is {lead['difference'].min():+.1f} points, on"
-        f" {lead['difference'].idxmin()}.\n"
-        for name, lead in leads.items()
+def standing(name, lead):
+    gaps = lead["difference"]
+    if sets == 1:
+        return f"- Beside those of {lead['best'].iloc[0]}, **{name}**'s savings are {show.difference(lead.iloc[0])}.\n"
+    return (
+        f"- **{name.capitalize()}** is ahead of the best rival, or within one point, on {(gaps >= -1).sum()} of {sets} sets."
+        f" By the intervals it is clearly ahead on {show.listed(lead.index[lead['low'] > 0], 'no set')}, and clearly behind on"
+        f" {show.listed(lead.index[lead['high'] < 0], 'no set')}. Its worst result is {gaps.min():+.1f} points, on {gaps.idxmin()}.\n"
     )
-)
+
+
+show.say(*(standing(name, lead) for name, lead in leads.items()))
 
 # %% [markdown]
 # ### Savings against time
 #
-# A rival is charged for both of its settings. The times come from busy machines, so read them as rough.
+# A rival is charged for both of its settings. The times are processor time, not time on the clock. They were taken in several runs on
+# busy machines, which slows a processor too, so read them as rough.
 
 # %% tags=["hide-input"]
 figures.savings_against_time(
@@ -161,16 +191,19 @@ gaps, best = lead["difference"], members["savings"].idxmax()
 missed = show.listed(
     f"{name} ({gap:+.2f} points)" for name, gap in gaps[gaps < -1].items()
 )
-show.say(
+each_set = (
     f"It is ahead, or within one point, on {(gaps >= -1).sum()} of {sets} sets.",
     f"It misses that target on {missed}."
     if (gaps < -1).any()
     else f"Its worst result is {gaps.min():+.1f} points, on {gaps.idxmin()}.",
-    f"Overall the best member is {best}. Beside the blend's, its savings are {show.difference(members.loc[best])}.",
+)
+show.say(
+    *(each_set if sets > 1 else ()),
+    f"The member that saves most is {best}. Beside the blend's, its savings are {show.difference(members.loc[best])}.",
 )
 
 # %% tags=["remove-input", "hide-output"]
-caption = "The blend's lead over its best member, in points, with its 95 % interval."
+caption = f"The blend's lead over its best member, in points, with its 95 % interval over {splits}."
 show.table(lead[["best", "difference", "low", "high"]], caption, 1)
 
 # %% [markdown]
@@ -188,7 +221,9 @@ show.table(lead[["best", "difference", "low", "high"]], caption, 1)
 # %% tags=["hide-input"]
 late = board.afterwards()
 alt = "Each method's lead over the network where the amount is known only afterwards."
-figures.leads(late, "lead over the network (points)", alt) if late else None
+figures.leads(
+    late, f"lead over the network (points), over {splits}", alt
+) if late else None
 
 # %% tags=["remove-input"]
 show.say(
@@ -207,8 +242,11 @@ show.say(
 # given none.
 
 # %% tags=["hide-input"]
-caption = "Mean test savings in %, by what is known of a case's costs when it is decided."
-show.table(told, caption, 1) if len(told := board.by_knowledge()) else None
+by_knowledge, others = board.by_knowledge(), show.counted(sets - len(late), "set")
+caption = f"Mean test savings in % on {others}, with {splits} a set, by what is known of a case's costs."
+if late:
+    caption += f" The ranking's means differ, because they include {show.listed(late)}."
+show.table(by_knowledge, caption, 1) if len(by_knowledge) else None
 
 # %% tags=["remove-input"]
 show.say(
@@ -219,39 +257,7 @@ show.say(
 
 # %% [markdown]
 # Withholding is the easier test. On most of these sets the features all but fix the costs. And where the two costs keep one
-# ratio, as on HMEQ, BMR needs only that ratio. [The next chapter](when_costs_matter.ipynb) varies the costs themselves.
-#
-# ## HMEQ's near-copies
-#
-# Many of HMEQ's good loans are slightly changed copies of each other, as the TabArena project first reported. A random
-# split puts one copy in the training rows and its twin in the test rows, so a flexible model need only remember.
-#
-# To stop that, we group similar loans, or *neighbours*, into 300 clusters (k-means on five columns, with no labels) and deal out
-# whole clusters. That also makes the test rows unlike the training rows, which hurts every method. So Telco, which has no known
-# copies, is split in the same way as a control. "The paper's MLP" is one of Paper A's own networks.
-
-# %% tags=["hide-input"]
-splits = board.neighbours()
-caption = "Mean test savings in %, by how the rows are split."
-show.table(splits, caption, 1) if len(splits) else None
-
-# %% tags=["remove-input"]
-show.say(
-    *(
-        f"On {name}, the blend's savings change by {change['blend + BMR']:+z.1f} points, the network's by"
-        f" {change[network]:+z.1f} and logistic regression's by {change['logistic + BMR']:+z.1f}. The blend is"
-        f" then number {splits[name, 'neighbours'].rank(ascending=False)['blend + BMR']:.0f} of {len(splits)}.\n\n"
-        for (name, column), change in splits.items()
-        if column == "change"
-    ),
-    "Logistic regression can hardly remember a loan, so only a drop beyond its own suggests memory."
-    if len(splits)
-    else "This section needs hmeq or telco.",
-)
-
-# %% [markdown]
-# The blend has a handicap here. It calibrates itself on random folds of its training rows, where the copies still meet, so it
-# can learn to trust its memory. The rivals are calibrated on validation rows from other clusters.
+# ratio, as on HMEQ, BMR needs only that ratio. [A later chapter](when_costs_matter.ipynb) varies the costs themselves.
 #
 # ## What the network's defaults add
 #
@@ -267,11 +273,11 @@ show.say(
 # We chose these from dozens of trials, where a rival has two. On the other hand, one recipe must serve every set.
 
 # %% tags=["remove-input"]
-low, high = (gains := board.recipes()).min(), gains.max()
+gains = board.recipes()
 show.say(
-    f"On Paper A's data, these defaults change the savings of its best one-layer network by {low['defaults']:+z.1f} to"
-    f" {high['defaults']:+z.1f} points. A second setting to choose from (tanh units, no dropout) would change them by a further"
-    f" {low['tuning']:+z.1f} to {high['tuning']:+z.1f}."
+    f"On Paper A's data and its random splits, these defaults change the savings of its best one-layer network by"
+    f" {show.span(gains['defaults'], '+z.1f')} points. A second setting to choose from (tanh units, no dropout) would change"
+    f" them by a further {show.span(gains['tuning'], '+z.1f')}."
     if len(gains)
     else ""
 )
@@ -283,7 +289,8 @@ show.say(
 # | --- | --- |
 # | You know each new case's costs | [`MinimumRiskClassifier`](../book/library.md), the blend. It needs no tuning, gives a probability, and follows new costs with no retraining. |
 # | A case's costs are known only afterwards | `MinimumRiskClassifier`. Give it the costs when you fit, and it estimates them when it decides. |
-# | Many rows are near-copies, and new cases will not be | Keep one row of each group, or test on whole groups before you choose. Split that way, HMEQ takes away the blend's lead. |
+# | Many rows are near-copies, and new cases will not be | Either estimator, with `fit(X, y, groups=...)`. [Test on whole groups](when_a_split_flatters.ipynb#check-your-own-table) too. |
+# | You already have well-tuned boosted trees | Keep them. Calibrate their probabilities, and decide by BMR. |
 # | The model must be small, or fast to fit | Logistic regression with BMR: `MinimumRiskClassifier(LogisticRegression())`. |
 # | You already train a neural network | `BayesRiskLoss`, in place of its loss. |
 # | A person can review some cases | [The review queue](review_queue.ipynb). |
