@@ -16,11 +16,11 @@
 # [The synthetic problems](synthetic.ipynb) define savings and the methods' names.
 #
 # The loans may not be republished, so the tables come from results that ship with the package. With
-# other costs, the notebook [fetches the data](../book/data.md) and retrains, in a few minutes a realization.
+# other costs, the notebook [fetches the data](../book/data.md) and retrains.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/hmeq.ipynb out.ipynb -p fn_cost "0.6 * LOAN" -p reading closest -p realizations 1`.
-# > [Rerunning](../book/rerunning.md) has the details.
+# > `papermill notebooks/hmeq.ipynb out.ipynb -p fn_cost "0.6 * LOAN" -p reading closest -p depths few -p realizations 10`.
+# > That takes about four minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "0.15 * LOAN"  # a number, or a formula over the numeric columns
@@ -28,6 +28,7 @@ fn_cost = "0.75 * LOAN"
 tp_cost = "0"
 tn_cost = "0"
 reading = "both"  # of Table V: "written", "closest" or "both"
+depths = "all"  # of Table V; "few" trains one and four layers only
 realizations = None  # None: all that are shipped, or three under new settings
 seed = 0
 recompute = False  # True: train again, whatever is stored
@@ -42,7 +43,7 @@ from edcpaper.experiments.cells import Results
 show.check_parameters(globals())
 costs = dict(fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost)
 table_iv = paper_a.shallow_table("hmeq", seed=seed, **costs)
-table_v = paper_a.deep_tables(reading, seed=seed, **costs)
+table_v = paper_a.deep_tables(reading, depths=depths, seed=seed, **costs)
 
 # %% [markdown]
 # ## Table IV: one hidden layer
@@ -66,9 +67,11 @@ show.benchmarks(card[~own], "Table IV, the benchmarks: test savings in %.")
 
 # %%
 hidden = shallow.paired(shallow.best(kind="MLP") - shallow.best(kind="linear"))
+gain = claims.gain(shallow)
 show.say(
     f"With a hidden layer, savings are {show.difference(hidden)}.",
-    show.gain(claims.gain(shallow), "the one-layer MLP"),
+    show.gain(gain, "the one-layer MLP"),
+    shallow.advice(hidden, gain),
 )
 
 # %% [markdown]
@@ -81,40 +84,38 @@ show.say(
 #
 # We run the table in two ways, which test on the same rows:
 #
-# - **As written**, the networks train on half of the rows, and stop on a quarter.
-# - In the **closest reading** that we found, they train on both, for a number of epochs fixed beforehand. Table V has no hidden
-#   size to choose, so the authors may have needed no validation rows. We came to this by
-#   [trying changes against the published numbers](deviations.ipynb#the-gap-in-table-v). It is a fit, and does not confirm them.
+# - **As written**, the networks train on half of the rows, and stop on a quarter. To decide, they switch dropout off.
+# - In the **closest reading** that we found, they train on both parts, for a number of epochs fixed beforehand. To decide, they leave dropout on,
+#   and average their output over 32 random choices of units, called *masks*.
+#
+# The paper states the first split, and does not say how its networks decide. We came to the second reading by
+# [trying changes against the published numbers](deviations.ipynb#the-gap-in-table-v). It is a fit, and does not confirm them.
 
 # %%
 deep = {n: Results.of(e, realizations, recompute=recompute) for n, e in table_v.items()}
 cards = {name: scorecard.of(results) for name, results in deep.items()}
 by_depth = scorecard.by_depth(cards)
-alt = "Mean savings against the number of hidden layers: ours, beside the published."
+alt = f"Mean savings by hidden layers: ours over {shallow.splits}, and the published."
 show.curves(by_depth, "hidden layers", "mean test savings (%)", alt)
 
 # %% tags=["remove-input"]
+deepest = min(t.index.max() for t in by_depth.values())
 change = {
-    name: t.at[7, "individual"] - t.at[1, "individual"] for name, t in by_depth.items()
+    name: t.at[deepest, "individual"] - t.at[1, "individual"]
+    for name, t in by_depth.items()
 }
 show.say(
-    "Compare the slopes as well as the heights. From one layer to seven, a single network's savings change by",
+    f"Compare the slopes as well as the heights. From 1 layer to {deepest}, a single network's savings change by",
     f"{show.listed(f'{points:+.1f} points ({name})' for name, points in change.items())}.",
+    "Switching dropout off [biases a deep network](deviations.ipynb#the-slope-how-dropout-is-switched-off), and averaging over masks does not.",
 )
 
 # %%
 show.readings(cards, "Table V: test savings in %.")
 
 # %% tags=["remove-input"]
-missed = {name: scorecard.misses(card) for name, card in cards.items()}
 show.say(
-    *(
-        f"**{name.capitalize()}:** {len(short)} of the {len(cards[name])} cells are more than 1.5 points under the published ones."
-        f" The worst is {', '.join(short.idxmax()[1:])}, by {short.max():.1f}."
-        for name, short in missed.items()
-        if len(short)
-    ),
-    "[The deviations](deviations.ipynb#the-gap-in-table-v) list what we tried against the gap.",
+    *(f"**{name.capitalize()}:** {scorecard.standing(c)}." for name, c in cards.items())
 )
 
 # %% [markdown]
@@ -126,7 +127,7 @@ show.say(
 effects = pd.concat({name: claims.ingredients(shallow, r) for name, r in deep.items()})
 effects.index = [": ".join(names).replace("against", "vs") for names in effects.index]
 alt = "The gain in savings from each ingredient, with 95 % intervals."
-show.intervals(effects, "gain in test savings (points), with 95 % interval", alt)
+show.intervals(effects, f"gain in test savings (points; {shallow.splits})", alt)
 
 # %% [markdown]
 # ## An ensemble, live
@@ -154,10 +155,6 @@ for rule in ("addition", "vote"):
 clear = effects[(effects["low"] > 0) | (effects["high"] < 0)]
 written = deep.get("as written")  # the benchmarks, too, learn from half of the rows
 show.say(
-    *(
-        f"- Table V, {name}: {scorecard.standing(card)}.\n"
-        for name, card in cards.items()
-    ),
     f"- {show.gain(claims.gain(shallow, written.best()), 'the ensemble that validates best')}"
     " That is as written, and is the comparison that [the scorecard](scorecard.ipynb#the-claims) uses.\n"
     if written
@@ -167,6 +164,8 @@ show.say(
         f"For “{name}”, savings are {show.difference(row)}."
         for name, row in clear.iterrows()
     ),
-    "\n- HMEQ holds many near-copies of its good loans, which flatters flexible models and rewards extra training rows.",
-    "[The leaderboard](stronger_baselines.ipynb) keeps them on one side of the split.",
+    "\n- A deep network that loses savings need not be over-fitting. Under the paper's costs, most of our loss with depth comes from",
+    "how dropout is switched off. With that mended, depth does little harm, but it does not pay.",
+    "\n- These splits are the paper's, at random. HMEQ holds many near-copies of its good loans, which flatters flexible models and rewards extra",
+    "training rows. [When a split flatters](when_a_split_flatters.ipynb) measures by how much.",
 )

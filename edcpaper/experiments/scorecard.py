@@ -156,10 +156,11 @@ def standing(card: pd.DataFrame) -> str:
         return "there is no published figure for these costs"
     if not below:
         return f"none of our {count} results is under the published one"
+    worst = f"{under.max():.1f} points"
+    if short.empty and below == count:
+        return f"all our {count} results are under the published, but by {worst} at most"
     if short.empty:
-        some = f"all our {count}" if below == count else f"{below} of our {count}"
-        verb = "is" if below == 1 else "are"
-        return f"{some} results {verb} under the published, but by {under.max():.1f} points at most"
+        return f"none of our {count} results is more than {worst} under the published"
     if len(short) == count:
         return f"all our {count} results fall short, by {span(short)} points"
     near = count - len(short)

@@ -137,7 +137,7 @@ def test_a_cost_that_the_reader_gives_replaces_the_closest_readings():
     "means, words",
     [
         ([51, 60, 50], "none of our 3 results is under the published one"),
-        ([49, 60, 50], "1 of our 3 results is under the published, but by 1.0 points at most"),
+        ([49, 60, 50], "none of our 3 results is more than 1.0 points under the published"),
         ([49, 49, 49], "all our 3 results are under the published, but by 1.0 points at most"),
         ([48, 60, 50], "2 of our 3 results {}. The other one, in Table V, falls 2.0 points short"),
         ([50, 48, 47], "The other 2, in Table I, fall 2.0 to 3.0 points short"),
