@@ -99,14 +99,17 @@ def small_field(monkeypatch):
 
 
 def test_a_rival_entered_as_a_guest_gets_that_rivals_numbers():
+    trial, twins = suite.field("tv_churn").trial(0), [suite.BASELINES[n] for n in (0, 1, 4)]
+    common = {"early_stopping": True, "random_state": trial.random_state("boosting")}
     guests = {
         "logistic": [LogisticRegression(C=c, max_iter=1000) for c in (0.03, 3.0)],
-        "boosting": [HistGradientBoostingClassifier(max_leaf_nodes=n) for n in (6, 31)],
+        "boosting": [
+            HistGradientBoostingClassifier(**dict(s), **common) for s in twins[1].candidates
+        ],
         "CS": [cost_sensitive("CSLR", 0).set_params(C=c) for c in (1e6, 10.0)],
     }
     decide, inputs = {"logistic": "bayes", "boosting": "bayes"}, {"boosting": "robust"}
     rows = compare("tv_churn", guests, 1, against="today", decide=decide, inputs=inputs)
-    trial, twins = suite.field("tv_churn").trial(0), [suite.BASELINES[n] for n in (0, 1, 4)]
     measures = ["savings", "validation_savings"]
     fresh = pd.DataFrame(rivals.Rival.evaluate(twins, trial))[measures]  # on this processor
     np.testing.assert_allclose(rows[measures][:3], fresh, rtol=1e-5)
