@@ -94,8 +94,9 @@ show.say(
 # %%
 deep = {n: Results.of(e, realizations, recompute=recompute) for n, e in table_v.items()}
 cards = {name: scorecard.of(results) for name, results in deep.items()}
+splits = show.listed(dict.fromkeys(results.splits for results in deep.values()))
 by_depth = scorecard.by_depth(cards)
-alt = f"Mean savings by hidden layers: ours over {shallow.splits}, and the published."
+alt = f"Mean savings by hidden layers: ours over {splits}, and the published."
 show.curves(by_depth, "hidden layers", "mean test savings (%)", alt)
 
 # %% tags=["remove-input"]
@@ -127,7 +128,7 @@ show.say(
 effects = pd.concat({name: claims.ingredients(shallow, r) for name, r in deep.items()})
 effects.index = [": ".join(names).replace("against", "vs") for names in effects.index]
 alt = "The gain in savings from each ingredient, with 95 % intervals."
-show.intervals(effects, f"gain in test savings (points; {shallow.splits})", alt)
+show.intervals(effects, f"gain in test savings (points; {splits})", alt)
 
 # %% [markdown]
 # ## An ensemble, live

@@ -30,8 +30,8 @@
 # match the footnote. That makes them a fit, and not a confirmation.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/more_datasets.ipynb out.ipynb -p data telco -p reading closest -p fp_cost 100`.
-# > [Rerunning](../book/rerunning.md) has the details.
+# > `papermill notebooks/more_datasets.ipynb out.ipynb -p data telco -p reading closest -p fp_cost 100 -p realizations 20`.
+# > That takes about a minute on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 data = "all"  # or one of give_me_some_credit, bank_marketing, telco
@@ -84,12 +84,14 @@ named = by_set(scorecard.named_winners)
 show.compared(named, "The winners that the paper names: test savings in %.")
 
 # %% [markdown]
-# Validation does not always agree with the paper about the winner:
+# Validation need not agree with the paper about the winner:
 
 # %%
 kinds = ("benchmark", "linear", "MLP")
 usual = {n: {kind: r.usual(kind=kind).name for kind in kinds} for n, r in results.items()}
-show.table(pd.DataFrame(usual).T, "The method that validation chose most often.")
+first = next(iter(results.values()))
+caption = f"The method that validation chose most often, over {first.splits}."
+show.table(pd.DataFrame(usual).T, caption)
 
 # %% [markdown]
 # ## Is the network ahead?
@@ -101,8 +103,8 @@ show.table(pd.DataFrame(usual).T, "The method that validation chose most often."
 # %%
 gains = {name: claims.gain(r) for name, r in results.items()}
 labelled = pd.DataFrame({f"{name}: {gain.name}": gain for name, gain in gains.items()})
-alt = "The MLP's gain over the best benchmark on each data set, with 95 % intervals."
-show.intervals(labelled.T, "the MLP's gain over the best benchmark (points)", alt)
+alt = "The MLP's gain over the best benchmark, with 95 % intervals."
+show.intervals(labelled.T, f"gain over the best benchmark (points; {first.splits})", alt)
 
 # %% [markdown]
 # ## A correct decision that costs money, live
@@ -136,4 +138,5 @@ show.say(
     *(f"It is the {kind} on {name}." for _, name, kind in missed if len(missed) == 1),
     f"With the winners that the paper names, {scorecard.standing(named)}.",
     *(f"\n- **{name}.** {show.gain(gain)}" for name, gain in gains.items()),
+    "\n\n" + first.advice(*gains.values()),
 )

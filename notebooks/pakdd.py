@@ -16,8 +16,8 @@
 # Table III and Fig. 4. [The previous chapter](synthetic.ipynb) defines savings and the methods' names.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/pakdd.ipynb out.ipynb -p fn_cost "0.5 * credit_line" -p realizations 2`.
-# > [Rerunning](../book/rerunning.md) has the details.
+# > `papermill notebooks/pakdd.ipynb out.ipynb -p fn_cost "0.5 * credit_line" -p realizations 20`.
+# > That takes about two minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "lost_profit"  # a number, or a formula over the features and credit_line
@@ -91,7 +91,7 @@ for name, decision in {"MLP(2,L)": refused, "costs alone": costs_alone}.items():
 #
 # ## Table III
 #
-# Each realization splits the rows at random: half to train, a quarter to validate, and a quarter to
+# Each realization is one random **split** of the rows: half to train, a quarter to validate, and a quarter to
 # test. The validation rows say when to stop training, and choose the hidden size.
 
 # %%
@@ -104,13 +104,13 @@ show.compared(card[own], "Table III, the paper's method: test savings in %.", si
 show.benchmarks(card[~own], "Table III, the benchmarks: test savings in %.")
 
 # %% [markdown]
-# In the paper, MLP(L) beats the best benchmark, BMR(LR), by 30.23 % to 30.17 %. We let each realization's
+# In the paper, MLP(L) saves 30.23 %, and the best benchmark, BMR(LR), 30.17 %: a lead of 0.06 points. We let each realization's
 # validation rows choose the kernel as well as the size, as a user must, and
 # [compare within each split](scorecard.ipynb#the-claims).
 
 # %%
 gain = claims.gain(results)
-show.say(show.gain(gain))
+show.say(show.gain(gain), results.advice(gain))
 
 # %% [markdown]
 # BMR has one advantage: it is told each new applicant's costs, while the network must infer them from the features.
@@ -119,11 +119,12 @@ show.say(show.gain(gain))
 
 # %%
 by_width = results.by_width()
-alt = "Fig. 4: mean test savings against hidden units, for each of the five kernels."
+alt = f"Fig. 4: mean test savings over {results.splits}, by hidden units and kernel."
 show.curves(by_width, "hidden units", "mean test savings (%)", alt, log=True)
 
 # %%
-show.table(by_width.T, "The numbers behind Fig. 4: savings in %, by hidden units.")
+caption = f"Fig. 4 in numbers: mean savings in % over {results.splits}, by hidden units."
+show.table(by_width.T, caption)
 
 # %% tags=["remove-input"]
 spread = by_width.max() - by_width.min()

@@ -47,7 +47,11 @@ show.check_parameters(globals())
 # %%
 written = scorecard.scorecard()
 closest = scorecard.closest(written)
-show.table(scorecard.counts(written), "Cells, by verdict.")
+splits = show.counted(written["realizations"].min())
+show.table(
+    scorecard.counts(written),
+    f"Cells, by verdict. As written, each is a mean over {splits}.",
+)
 
 # %%
 alt = "Every published cell against ours, as written. Points on the diagonal agree."
@@ -69,6 +73,7 @@ far = rivals["mean"] - rivals["published_mean"] > 10
 show.say(
     f"- **Paper A's method.** As written, {scorecard.standing(own)}. Under the closest reading,",
     f"{scorecard.standing(scorecard.closest(own))}.",
+    "That reading [averages over dropout masks](deviations.ipynb#the-gap-in-table-v) and trains on more rows.",
     "Table IV agrees partly because we [chose its missing values](deviations.ipynb#missing-values) to match it.",
     f"\n- **Its benchmarks.** Ours is lower in {rivals['verdict'].eq('ours lower').sum() or 'none'} of the {len(rivals)} cells, and over ten points higher",
     f"in {far.sum()}. [The deviations](deviations.ipynb#why-some-published-benchmarks-are-so-low) suggest why.",
@@ -79,10 +84,10 @@ show.say(
 
 # %% tags=["hide-output"]
 listed = scorecard.having(written, verdict, reading)
+listed = listed.rename(lambda label: label.replace("_", " "))
 listed.columns = ["published", "its sd", "ours as written", "closest reading"]
-show.table(
-    listed, f"The cells whose verdict is “{verdict}”, under the {reading} reading."
-)
+caption = f"The cells whose verdict is “{verdict}” under the {reading} reading"
+show.table(listed, f"{caption}. As written, each is a mean over {splits}.")
 
 # %% [markdown]
 # ## The claims
@@ -109,11 +114,13 @@ show.table(
 # %%
 evidence = claims.evidence()
 verdicts = claims.verdicts(evidence)
-show.table(verdicts, "The claims of both papers' conclusions, in our words.")
+show.table(verdicts, f"The papers' claims in our words, each tested on {splits}.")
 
 # %% [markdown]
 # A4 and A7 are stronger than the paper's words. It says only that the method needs no costs to decide, and that it can
-# be used with depth and ensembles. Both are true by construction, so we test whether they pay. Paper B's data sets are small, so its
+# be used with depth and ensembles. Both are true by construction, so we test whether they pay. As written, our deep networks carry
+# [a bias from switching dropout off](deviations.ipynb#the-slope-how-dropout-is-switched-off), which counts against depth in A7; without it,
+# [depth still does not pay](hmeq.ipynb#table-v-depth-dropout-and-ensembles). Paper B's data sets are small, so its
 # intervals are wide, though rejection by true label wins [in most splits](reject_option.ipynb#what-it-is-worth-once-deployed).
 #
 # The claim that matters most is A2, that the network beats every benchmark.
@@ -138,7 +145,9 @@ show.intervals(evidence.loc["A4"], "A4: gain over the best that needs no costs",
 # the MLPs from that for the linear models. Paper B's differences are in hundredths of a cost or a rate.
 
 # %% tags=["hide-output"]
-show.table(evidence, "Each comparison's mean difference and 95 % interval.")
+show.table(
+    evidence, "Each comparison's mean difference over n splits, and its 95 % interval."
+)
 
 # %% [markdown]
 # Paper A also says that the method extends to several classes, and leaves that undone.

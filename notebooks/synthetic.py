@@ -19,8 +19,8 @@
 # "always decide 0" and "always decide 1". A **point** is one percentage point of savings.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/synthetic.ipynb out.ipynb -p fn_cost "exp(x1 / 2)" -p realizations 2`.
-# > [Rerunning](../book/rerunning.md) has the details.
+# > `papermill notebooks/synthetic.ipynb out.ipynb -p fn_cost "exp(x1 / 2)" -p realizations 20`.
+# > That takes about two minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "1"  # a number, or a formula over x1 and x2
@@ -97,7 +97,7 @@ learn_and_draw("synthetic_1", 2)
 
 # %% [markdown]
 # **Fig. 2.** A learned boundary has to be right only where there are cases. Far from both clouds it is
-# free to wander, at almost no cost.
+# free to wander. At these costs that loses almost nothing; with steeper ones [it can lose everything](playground.ipynb).
 
 # %%
 learn_and_draw("synthetic_2", 3)
@@ -108,7 +108,7 @@ learn_and_draw("synthetic_2", 3)
 #
 # ## Table I: the first problem
 #
-# One fit is an anecdote, so the paper repeats it. Each repeat, or **realization**, draws 2,667 training,
+# One fit is an anecdote, so the paper repeats it. Each repeat, called a **realization** or a **split**, draws 2,667 training,
 # 1,333 validation and 100,000 test cases, and trains every method on them. The letter after `Lin` or `MLP`
 # is the kernel: Gaussian, uniform, linear, triangle or absolute value. Each realization chooses the MLP's
 # hidden size (2, 4, 10, 25 or 50) on its validation cases.
@@ -143,13 +143,14 @@ show.benchmarks(card[~own], "Table I, the benchmarks: test savings in %.")
 # %% tags=["remove-input"]
 def summary(results):
     linear, mlps = results.savings(kind="linear").mean(), scorecard.of(results)[own]
-    top = mlps.loc[mlps["mean"].idxmax()]
+    top, gain = mlps.loc[mlps["mean"].idxmax()], claims.gain(results)
     return show.say(
         f"In Table {top['table']}, the best of the paper's models is {top['method']}, with {top['mean']:.2f} %, and the best",
         f"linear one is {linear.idxmax()}, with {linear.max():.2f} %. But we know that only from the test cases.",
         "A user must choose the kernel on the validation cases, and sometimes chooses wrongly. The MLP",
         f"chosen in that way saves {results.best(kind='MLP').mean():.2f} %.",
-        show.gain(claims.gain(results), "that MLP"),
+        show.gain(gain, "that MLP"),
+        results.advice(gain),
     )
 
 
@@ -191,7 +192,7 @@ mlp, linear = (
 show.say(
     f"- The MLP chosen on validation cases comes within {abs(limit['synthetic_1'] - mlp[0]):.2f} and",
     f"{abs(limit['synthetic_2'] - mlp[1]):.2f} points of the two limits, without seeing a cost when it decides.",
-    f"\n- Over the linear model chosen in the same way, a hidden layer adds {mlp[0] - linear[0]:.2f} points on",
-    f"the first problem and {mlp[1] - linear[1]:.2f} on the second.",
+    f"\n- Over the linear model chosen in the same way, a hidden layer changes savings by {mlp[0] - linear[0]:+.2f} points on",
+    f"the first problem and {mlp[1] - linear[1]:+.2f} on the second.",
     "\n- Real data have no known limit. [The next chapter](pakdd.ipynb) turns to loans.",
 )
