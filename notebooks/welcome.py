@@ -17,7 +17,9 @@
 seed = 0
 
 # %% tags=["remove-input"]
-from edcpaper import show
+from edcpaper import leaderboard, show
+from edcpaper.benchmark import cost_sweep
+from edcpaper.benchmark.standings import Board
 from edcpaper.data.synthetic import PROBLEMS, grid
 from edcpaper.experiments import claims, paper_a, scorecard
 
@@ -44,46 +46,54 @@ show.boundaries(train.features[:500], train.positive[:500], window, lines, alt, 
 #
 # **Learn the methods.** Press Train in [the playground](playground.ipynb), and change a cost while the network learns. Then read
 # [deciding when mistakes cost money](bayes_decisions.ipynb), and derive [Paper A's loss](parzen_risk.ipynb) and
-# [Paper B's reject option](reject_option.ipynb). You need some probability and the idea of a gradient.
+# [Paper B's reject option](reject_option.ipynb). You need some probability and the idea of a gradient. For a class, there is
+# [a lecture of 90 minutes, with homework](../book/course.md).
 #
 # **Check the results.** [The scorecard](scorecard.ipynb) sets every published number and claim beside ours, and
-# [the deviations](deviations.ipynb) look into the gaps. [The index](../book/paper_index.md) leads from any equation or table to its place here.
-# Beyond the papers, [the leaderboard](stronger_baselines.ipynb) asks what wins today, and the next chapter asks
-# [when costs per example matter](when_costs_matter.ipynb) at all. You can [test your own method](../book/benchmark.md) on the same splits.
+# [the index](../book/paper_index.md) leads from any equation or table to its place here. You can
+# [rerun a chapter with your own costs](../book/rerunning.md), or [test your own method](../book/benchmark.md) on our splits.
 #
 # **Use it on your data.** One command, [`edcpaper report`](../book/report.md), goes from a spreadsheet to
-# [a report like this one](your_data.ipynb). [Next month](../book/next_month.md), `edcpaper decide` applies the saved model to new cases, and
-# `edcpaper evaluate` checks what it saved. In Python, [the library](../book/library.md) has Paper A's network as `BayesRiskClassifier`, and
-# `MinimumRiskClassifier`, which estimates probabilities and then takes the cheaper decision.
+# [a report like this one](your_data.ipynb), and saves a rule for [next month's cases](../book/next_month.md). In Python, start with
+# [the library](../book/library.md). Reading needs no install. To run any of it:
 #
-# ## What we found
+# ```sh
+# pip install .  # in a copy of the repository
+# ```
 #
-# Paper A measures **savings**: the share of the cost that a rule avoids, compared with treating every case alike. A **point** is one percentage
-# point of savings. We ran each paper **as written**. Where that missed the published numbers, we also looked for the **closest reading**: what the
-# authors probably did. It is fitted to their numbers, so it explains them without confirming them.
+# ## What it finds
+#
+# *Savings* are the share of the cost that a rule avoids, compared with treating every case alike. A *point* is one percentage point of savings.
 
 # %% tags=["remove-input"]
-written, evidence = scorecard.scorecard(), claims.evidence()
-own, rivals, _ = scorecard.groups(written).values()
-far = (rivals["mean"] - rivals["published_mean"] > 10).sum()
-made_up, real = evidence.loc["A2"][:2], evidence.loc["A2"][2:]
-wins = (evidence["difference"] > 0).groupby(level=0).sum()
-sets = ("neither", "one", "both")
+own, _, _ = scorecard.groups(scorecard.scorecard()).values()
+compared = own[own["verdict"] != "not comparable"]
+near = len(compared) - len(scorecard.misses(own))
+evidence = claims.evidence()
+real = evidence.loc["A2"][2:]  # the first two are synthetic
+deployed = evidence.loc["B2"]
+board = Board()
+ranking, lead = leaderboard(board.rows), board.headline()
+place = ranking["mean rank"].rank(method="min")["blend + BMR"]
+steps = cost_sweep.steps(*(cost_sweep.savings("all", m) for m in ("flexible", "linear")))
+added = steps["each amount"].drop("spread 0", level=1)
 show.say(
-    "- **Paper A's own numbers mostly hold**, though we chose how to fill one data set's missing values so as to match them.",
-    f"As written, {scorecard.standing(own)}. That table holds the deep networks. The closest reading trains them on more rows, and supplies",
-    f"the costs that the paper withholds in its footnote 10. Then {scorecard.standing(scorecard.closest(own))}.",
-    f"\n- **Its rivals do better here than in the paper.** Of their {len(rivals)} results, {far} are over ten points higher, and",
-    f"{rivals['verdict'].eq('ours lower').sum() or 'none'} clearly lower. Eight would be lower, had we not followed the paper's older software.",
-    "\n- **Its lead is not shown on real data.** Its best network beats the best rival on two synthetic problems, by",
-    f"{show.listed(made_up['difference'].round(1))} points. It trails on {(real['difference'] < 0).sum()} of the {len(real)} real data sets,",
-    f"though on {real['finding'].ne('undecided').sum() or 'none'} of them is the difference beyond doubt.",
-    "\n- **Paper B's rule uses the true label**, which a deployed model lacks. It lowers the mean cost on",
-    f"{sets[wins['B1']]} of its data sets with that label, and on {sets[wins['B2']]} without. The sets are so small that",
-    f"{evidence.loc[['B1', 'B2'], 'finding'].eq('for').sum() or 'none'} of these gains is beyond doubt.",
-    "\n- **We come near Paper B's table only with a needlessly weak model.** Its entries run from 0 to",
-    f"{written.loc[written['table'] == 'B-I', 'published_mean'].max():.2f}. As written, ours are {scorecard.paper_b_gap(written):.2f} from them on average.",
-    f"The closest reading, which scales the inputs badly and tunes on the test cases, brings that to {scorecard.paper_b_gap(scorecard.closest(written)):.2f}.",
+    f"1. **Paper A's numbers mostly hold.** In {near} of its method's {len(compared)} results, ours is higher or within 1.5 points,",
+    "though we chose how to fill one table's missing values so as to match it. The rest are its deep networks, which we reach only by",
+    "[guessing at how they were trained and used](deviations.ipynb#the-gap-in-table-v). That guess is fitted to the paper's numbers, so it does not confirm them.",
+    "\n2. **Its lead is not shown on real data.** The network wins on the two synthetic problems, but trails the paper's own best rival on",
+    f"{(real['difference'] < 0).sum()} of {len(real)} real data sets, by gaps that chance could explain. Many of those rivals do far better here than in the paper:",
+    "see [the scorecard](scorecard.ipynb).",
+    "\n3. **Paper B's rule uses the true label**, which a deployed model lacks. Without it, rejecting lowers the cost on",
+    f"{(deployed['difference'] > 0).sum()} of its {len(deployed)} data sets, and chance could explain that too. We come near its table only with",
+    "[a needlessly weak model](reject_option.ipynb#the-closest-reading).",
+    f"\n4. **Today, estimating a probability first is hard to beat.** On {ranking.attrs['sets']} real data sets, our blend of such models",
+    f"{'ranks first' if place == 1 else f'is number {place:.0f}'}, ahead of the network. But its savings cannot be told from those of {lead.name.removesuffix(' + BMR')},",
+    f"the best rival: they are {show.difference(lead)}. Most of those sets had a say in its design, and [a split at random would flatter it](when_a_split_flatters.ipynb):",
+    "see [the leaderboard](stronger_baselines.ipynb).",
+    "\n5. **A cost for each case matters when the amounts vary.** Using it to decide then adds",
+    f"{show.span(added, '.0f')} points over one threshold for all. Training on it seldom adds more. The amounts in",
+    "[that study](when_costs_matter.ipynb) are made up.",
 )
 
 # %% [markdown]

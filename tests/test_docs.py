@@ -1,21 +1,29 @@
 """The examples in docstrings and guides run, and the index to the papers is complete."""
 
 import ast
+import code
 import doctest
 import importlib
 import inspect
+import io
+import json
 import pkgutil
 import re
+import shlex
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
 import edcpaper
 from edcpaper import show
+from edcpaper.cli import main
 
 ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text("utf-8")
 ROMAN = ["I", "II", "III", "IV", "V"]
 
 
@@ -34,18 +42,68 @@ def test_a_docstrings_examples_run(path):
 @pytest.mark.parametrize("name", edcpaper.__all__)
 def test_a_public_example_imports_what_it_uses(name):
     """A reader copies it from the API page, and has none of its module's names."""
-    code = doctest.script_from_examples(getattr(edcpaper, name).__doc__ or "")
+    script = doctest.script_from_examples(getattr(edcpaper, name).__doc__ or "")
     lint = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
-    found = subprocess.run(lint, input=code, capture_output=True, encoding="utf-8")
+    found = subprocess.run(lint, input=script, capture_output=True, encoding="utf-8")
     assert found.returncode == 0, found.stdout
 
 
+class Prompt(code.InteractiveConsole):
+    """Python's interactive prompt, but an error is raised and not merely printed."""
+
+    def showtraceback(self):
+        raise
+
+    def showsyntaxerror(self, *_, **__):
+        raise
+
+    def paste(self, text, example):
+        """What is printed by one example of `text`, as its copy button gives it: line by line."""
+        first, *later = (line.lstrip() for line in text.splitlines()[example.lineno :])
+        lines = [first, *takewhile(lambda line: line.startswith("..."), later)]
+        with redirect_stdout(io.StringIO()) as printed:
+            waiting = [self.push(line[4:]) for line in lines][-1]
+        assert not waiting, f"The prompt still waits after {first}"
+        return printed.getvalue()
+
+
+def examples(text):
+    return doctest.DocTestParser().get_examples(text)
+
+
+def readers_files():
+    """The files that the guides' commands take for the reader's own."""
+    pages = [ROOT / "README.md", *(ROOT / "book").glob("*.md")]
+    commands = re.findall(r"^edcpaper .*", "".join(p.read_text("utf-8") for p in pages), re.M)
+    return {"loans.csv", *re.findall(r"(\w+\.(?:csv|xlsx|npz))", " ".join(commands))}
+
+
 @with_examples(*(ROOT / "book").glob("*.md"))
-def test_a_guides_examples_run(path, tmp_path, monkeypatch):
+def test_a_guides_examples_can_be_pasted_and_overwrite_nothing(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    flags = doctest.NORMALIZE_WHITESPACE
-    failed, tried = doctest.testfile(str(path), False, optionflags=flags, encoding="utf-8")
-    assert tried and not failed
+    for name in readers_files():
+        Path(name).write_text("mine")
+    text, prompt = path.read_text("utf-8"), Prompt({"__name__": "__main__"})
+    for example in examples(text):
+        printed = prompt.paste(text, example)
+        assert printed.split() == example.want.split(), example.source
+    assert {Path(name).read_text() for name in readers_files()} == {"mine"}
+
+
+@pytest.mark.parametrize("name", edcpaper.__all__)
+def test_a_public_example_can_be_pasted(name):
+    text, prompt = inspect.cleandoc(getattr(edcpaper, name).__doc__), Prompt()
+    prompt.runcode = lambda _: None  # the docstrings' own test runs them
+    assert all(prompt.paste(text, example) == "" for example in examples(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [">>> if True:\n...     1\n", ">>> def f():\n...     a = 1\n...\n...     return a\n...\n"],
+)
+def test_an_example_that_only_doctest_can_run_is_found(text):
+    with pytest.raises((AssertionError, SyntaxError)):
+        Prompt().paste(text, examples(text)[0])
 
 
 def names_used_by(source):
@@ -90,9 +148,24 @@ def test_the_helpers_page_lists_exactly_what_else_the_chapters_use():
 
 
 def test_the_readmes_example_runs():
-    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    exec(code, names := {})
+    [script] = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
+    names = {}
+    exec(script, names)
     assert 0 < names["saved"] < 1
+
+
+def test_the_readmes_command_runs_as_typed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [command] = re.findall(r"^edcpaper (.*)", README, re.MULTILINE)
+    assert main(shlex.split(command)) == 0
+    assert " DM" in Path("results/report.html").read_text("utf-8")
+
+
+def test_the_readmes_findings_are_those_that_the_front_page_computes():
+    cells = json.loads((ROOT / "notebooks/welcome.ipynb").read_text("utf-8"))["cells"]
+    computed = [cell for cell in cells if cell["cell_type"] == "code"][-1]["outputs"][0]["data"]
+    stated = README[README.index("\n1. **") : README.index("## Limits")]
+    assert stated.replace("](notebooks/", "](").split() == "".join(computed["text/plain"]).split()
 
 
 @pytest.mark.parametrize("paper, equations, figures, tables", [("A", 27, 4, 5), ("B", 12, 2, 1)])

@@ -223,9 +223,9 @@ def reruns():
     with tempfile.TemporaryDirectory() as folder:
         for title, notebook, parameters in (
             (
-                "`pakdd`, new costs, two realizations",
+                "`pakdd`, new costs, 20 realizations",
                 "pakdd",
-                {"fn_cost": "0.5 * credit_line", "realizations": 2},
+                {"fn_cost": "0.5 * credit_line", "realizations": 20},
             ),
             (
                 "`reject_option`, new costs, 100 realizations",
@@ -241,7 +241,7 @@ def main(only):
     versions = ", ".join(f"{n} {facts['versions'][n]}" for n in ("python", "torch", "scikit-learn"))
     (folder := ROOT / "book/measured").mkdir(exist_ok=True)
     (folder / "machine.md").write_text(f"Measured on: {facts['machine']}; {versions}.\n", "utf-8")
-    sections = [reports, wide_reports, commands.blend, commands.start_up]
+    sections = [reports, wide_reports, commands.blend, commands.deciding, commands.start_up]
     sections += [grids, profile, one_fit, scaling, reruns]
     if unknown := set(only) - {section.__name__ for section in sections}:
         sys.exit(f"No such section: {', '.join(sorted(unknown))}.")
