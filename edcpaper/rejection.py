@@ -42,10 +42,11 @@ class RejectCosts:
         """Check the four costs, given in the order of `REJECT_COST_NAMES`."""
         checked = []
         for name, cost in zip(REJECT_COST_NAMES, costs, strict=True):
-            checked.append(values := per_row(name, cost, len(positive)))
+            values = per_row(name, cost, len(positive))
             if (values < 0).any():
                 where = f"in {name_rows(values < 0)}" if np.ndim(np.asarray(cost)) else f"({cost})"
                 raise ValueError(f"{name} must not be negative, but is {where}.")
+            checked.append(values)
         fp, fn, reject_positive, reject_negative = checked
         return cls(np.where(positive, fn, fp), np.where(positive, reject_positive, reject_negative))
 

@@ -35,7 +35,7 @@ class TableEstimator(ClassifierMixin, BaseEstimator):
         """`X` as a checked frame. Every `fit` starts with a `reset`, which drops an old policy."""
         if reset:
             for name in POLICY:
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
         if not isinstance(X, pd.DataFrame):
             X = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")
             return pd.DataFrame(X, copy=False)

@@ -121,11 +121,11 @@ def shuffling_losses(
         return acted * weights * stakes[rows]
 
     names = [column.name for column in policy.columns]
-    ruling = policy.rule(sample, explain=len(names) > most)
-    tried, before, found = names, gains(ruling.scores), {}
+    decided = policy.rule(sample, explain=len(names) > most)
+    tried, before, found = names, gains(decided.scores), {}
     if len(names) > most:
         influence = np.abs(weights * stakes[rows]) @ np.abs(
-            policy.support(sample, ruling)[names].to_numpy()
+            policy.support(sample, decided)[names].to_numpy()
         )
         tried = [names[n] for n in np.sort(np.argsort(-influence, kind="stable")[:most])]
     copies = pd.concat([sample] * repeats, ignore_index=True)

@@ -16,7 +16,7 @@ from edcpaper.costs import Costs, DominatedCostsWarning, Floats, Mask
 from edcpaper.models.bayes_risk import BayesRiskClassifier
 from edcpaper.models.cheapest_action import CheapestActionClassifier
 from edcpaper.models.stake_sizes import fit_sizes
-from edcpaper.policy.policies import Policy, Ruling
+from edcpaper.policy.policies import Decisions, Policy
 from edcpaper.report.analyses import chance_by_amounts
 from edcpaper.report.problem import Problem
 
@@ -81,16 +81,16 @@ class Fold:
     def __init__(self, trainer: Trainer, learned: Mask, decided: Mask) -> None:
         self.trainer, self.problem = trainer, trainer.problem
         self.learned, self.decided = learned, decided
-        self._fitted: dict[str, tuple[Policy, Ruling]] = {}
+        self._fitted: dict[str, tuple[Policy, Decisions]] = {}
 
-    def fitted(self, name: str, explain: bool = False) -> tuple[Policy, Ruling]:
+    def fitted(self, name: str, explain: bool = False) -> tuple[Policy, Decisions]:
         """The "blend" or the "network", and what it makes of the rows `decided`."""
         if name not in self._fitted:
             policy = self.trainer.policy(name, self.learned)
             self._fitted[name] = policy, self.apply(policy, explain)
         return self._fitted[name]
 
-    def apply(self, policy: Policy, explain: bool = False) -> Ruling:
+    def apply(self, policy: Policy, explain: bool = False) -> Decisions:
         cases, ids = self.problem.cases[self.decided], self.problem.identifiers[self.decided]
         return policy.rule(cases, explain=explain, ids=ids)
 

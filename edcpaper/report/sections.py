@@ -247,7 +247,7 @@ class Report:
         named = [f"{plain(n)} ({self.words.money(v)})" for n, v in losses["difference"].items()]
         clear = [text for text, sure in zip(named, losses["clear"], strict=True) if sure]
         if clear:
-            said = [f"The model leans most on {listed(clear[:3])}."]
+            said = [f"The model relies most on {listed(clear[:3])}."]
         elif losses["difference"].iloc[0] > 0:
             said = [f"{named[0]} is worth the most, but no column's worth stands out from chance."]
         else:

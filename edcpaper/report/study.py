@@ -19,7 +19,7 @@ from edcpaper.policy.bill import Bill
 from edcpaper.policy.decide import write_csv
 from edcpaper.policy.limits import within_limit
 from edcpaper.policy.measuring import TODAY, Measurement
-from edcpaper.policy.policies import Policy, Ruling
+from edcpaper.policy.policies import Decisions, Policy
 from edcpaper.policy.uncertainty import calibration
 from edcpaper.report import analyses, parameters
 from edcpaper.report.advice import Headline
@@ -86,7 +86,7 @@ class Study:
     def _promising(self, policy: Policy) -> Policy:
         return policy.with_promise(self.evidence.measured, self.evidence.scores)
 
-    def fitted(self, name: str) -> tuple[Policy, Ruling]:
+    def fitted(self, name: str) -> tuple[Policy, Decisions]:
         """One of `MODELS`, and what it makes of the held-out rows."""
         policy, decided = self._fold.fitted(name)
         return self.policy if name == self.name else policy, decided
@@ -183,7 +183,7 @@ class Study:
         return analyses.shuffling_losses(self.policy, *facts, repeats, most, stream)
 
     @cached_property
-    def _review(self) -> tuple[Policy, Ruling, Measurement]:
+    def _review(self) -> tuple[Policy, Decisions, Measurement]:
         problem, learned = self.problem, self._fold.learned
         policy = self._trainer.review_policy(self.policy, learned)
         decided = self._fold.apply(policy)
@@ -211,7 +211,7 @@ class Study:
         """The columns of decisions.csv, for the held-out rows."""
         model = model or self.model
         if model not in self._tables:
-            decided: Ruling | None = None
+            decided: Decisions | None = None
             if model is self.model:
                 policy, decided = self.fitted(self.name)
             elif self.review is not None and model is self.review[0]:

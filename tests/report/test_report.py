@@ -181,7 +181,7 @@ def test_the_one_useful_column_is_the_one_named(tmp_path, model):
     useless = pd.DataFrame(np.random.default_rng(1).normal(size=(ROWS, 5))).add_prefix("noise")
     study = study_of(tmp_path, useless.join(LOANS[["debt", "bad"]]), model, fn_cost=600)
     said = repr(show.Report(study).importance_in_words())
-    assert "leans most on debt" in said and "noise" not in said
+    assert "relies most on debt" in said and "noise" not in said
     assert "amounts only" not in study.policies.index
 
 
