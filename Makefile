@@ -3,10 +3,25 @@ PYTHON ?= python3
 BIN ?= .venv/bin
 INSTALLED = $(if $(filter .venv/bin,$(BIN)),.venv/installed)
 
-.PHONY: book test audit notebooks lint benchmark delivery
+.PHONY: book quick quick-library quick-products test audit notebooks lint benchmark delivery
 
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
+
+# ruff and the fast tests, in two processes: the library's, and a file for each part above it.
+quick: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(MAKE) --jobs 2 --no-print-directory quick-library quick-products
+
+quick-library:
+	$(BIN)/pytest -q tests/data tests/network tests/models --ignore tests/models/test_citizenship.py \
+		$(patsubst %,tests/test_%.py,costs risk rejection sentences layers imports)
+
+quick-products:
+	$(BIN)/pytest -q tests/experiments/test_scorecard.py tests/blend/test_scoring.py \
+		tests/benchmark/test_leaderboard.py tests/reading/test_tables.py \
+		tests/policy/test_saved_policy.py tests/report/test_report.py
 
 test: $(INSTALLED)
 	$(BIN)/pytest --nbval

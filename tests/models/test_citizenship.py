@@ -62,7 +62,8 @@ def by_hand(model):
         parts = [{name: cost[rows] for name, cost in COSTS.items()} for rows in (train, test)]
         scaler = StandardScaler().fit(X.iloc[train])
         fitted = clone(model).fit(scaler.transform(X.iloc[train]), Y[train], **parts[0])
-        decisions = fitted.predict(scaler.transform(X.iloc[test]))
+        known = parts[1] if isinstance(model, MinimumRiskClassifier) else {}  # it decides by them
+        decisions = fitted.predict(scaler.transform(X.iloc[test]), **known)
         scores.append(savings(Y[test], decisions, pos_label="bad", **parts[1]))
     return scores
 

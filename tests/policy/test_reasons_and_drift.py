@@ -22,7 +22,7 @@ def test_the_commonest_value_is_set_against_the_others(policy, loans, model):
     risky = (found["decision"] == 1) & (cases["contract"] == "monthly") & (cases["debt"] < 36)
     words = r"contract is monthly \(unlike 4\d % of past cases\)"
     assert joined(found[risky]).str.contains(words).mean() > 0.9
-    assert not joined(found).str.contains(r"as is typical|is (?P<v>\S+) \(typical: (?P=v)\)").any()
+    assert not joined(found).str.count(r"as is typical|is (?P<v>\S+) \(typical: (?P=v)\)").any()
 
 
 @pytest.mark.parametrize(
