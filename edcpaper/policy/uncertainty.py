@@ -63,7 +63,9 @@ def calibration(probability: Floats, positive: Mask) -> pd.DataFrame:
     order = np.argsort(probability, kind="stable")
     chance, count = probability[order], int(np.clip(len(order) // 40, 2, 10))
     weight = np.sqrt(chance).cumsum()
-    bands = np.ceil(count * weight / (weight[-1] or 1))[chance.searchsorted(chance, "right") - 1]
+    share = weight / (weight[-1] or 1)  # divided first, so that the last is exactly 1
+    last_of_equals = chance.searchsorted(chance, "right") - 1
+    bands = np.ceil(count * share).clip(min=1)[last_of_equals]
     rows = []
     for band in (bands == number for number in np.unique(bands)):
         hits, cases = int(positive[order][band].sum()), int(band.sum())

@@ -49,3 +49,10 @@ def test_calibration_tells_true_chances_from_doubled_ones():
         assert bands["cases"].sum() == 50_000
         assert bands["predicted"].between(bands["low"], bands["high"]).sum() in inside
     assert calibration(np.zeros(90), positive[:90])["cases"].tolist() == [90]
+
+
+def test_rounding_or_a_chance_of_zero_adds_no_band():
+    for seed in range(40):
+        chance = np.random.default_rng(seed).random(250)
+        chance[0] = 0
+        assert len(calibration(chance, chance > 0.5)) == 6
