@@ -1,6 +1,9 @@
 """How soon the command starts, and what the blend costs to fit, keep and apply.
 
 Times are processor seconds on one thread, so that a busy machine changes them little.
+To time `decide --no-reasons` beside another checkout's `decide`:
+
+    python tests/benchmarks/commands.py OTHER_CHECKOUT [ROWS]
 """
 
 import os
@@ -23,7 +26,6 @@ from edcpaper.policy.policies import Policy
 
 ROOT = Path(__file__).parents[2]
 COMMAND = ["-c", "import sys, edcpaper.cli; sys.exit(edcpaper.cli.main())"]
-WITH_REASONS = "bbc4c9b"  # the release whose `decide` always gave reasons
 COSTS = {"fp_cost": "1", "fn_cost": "3 + abs(x2)"}  # of the made-up cases
 
 
@@ -111,40 +113,47 @@ def blend(rows=100_000, names=("german", "hmeq", "telco", "give_me_some_credit")
         yield f"{title}, {len(X):,} × {X.shape[1]}", *(f"{figure:.2f}" for figure in figures)
 
 
-def deciding(rows=100_000, names=("hmeq", "telco")):
+def _saved_blends(folder, rows=100_000, names=("hmeq", "telco")):
+    """Writes each table's policy and `rows` new cases into `folder`, and yields the cases."""
+    for title, data, formulas in _tables(20_000, names):
+        costs = {n: Formula(text, n).evaluate(data.columns) for n, text in formulas.items()}
+        model = MinimumRiskClassifier(random_state=0).fit(data.features, data.positive, **costs)
+        policy = Policy.of(model, formulas)
+        policy.save(Path(folder, "format_3.npz"))  # the same blend, for an older checkout
+        policy.with_training(data.columns).save(Path(folder, "model.npz"))
+        cases = data.columns.sample(rows, replace=True, random_state=0)
+        cases.to_csv(Path(folder, "new.csv"), index=False)
+        yield f"{title}, {rows:,} × {cases.shape[1]}", cases
+
+
+def _decide(folder, model, *flags, package=ROOT):
+    words = [*COMMAND, "decide", model, "new.csv", *flags]
+    return min(process(*words, package=package, folder=folder)[0] for _ in range(2))
+
+
+def deciding():
     """A saved blend at work, in processor time on one thread: the best of two runs"""
     yield (
         "Table",
-        "The last release's `decide`, s",
         "`decide`, s",
         "`decide --no-reasons`, s",
-        "Times the release's",
         "One case, ms",
         "One case with reasons, ms",
     )
     with tempfile.TemporaryDirectory() as folder:
-        (release := Path(folder, "release")).mkdir()
-        packed = subprocess.check_output(["git", "archive", WITH_REASONS, "edcpaper"], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=packed, cwd=release, check=True)
-
-        def command(model, *flags, package=ROOT):
-            words = [*COMMAND, "decide", model, "new.csv", *flags]
-            return min(process(*words, package=package, folder=folder)[0] for _ in range(2))
-
-        for title, data, formulas in _tables(20_000, names):
-            costs = {n: Formula(text, n).evaluate(data.columns) for n, text in formulas.items()}
-            model = MinimumRiskClassifier(random_state=0).fit(data.features, data.positive, **costs)
-            policy = Policy.of(model, formulas)
-            policy.save(Path(folder, "released.npz"))  # the same blend, in the release's format
-            policy.with_training(data.columns).save(Path(folder, "model.npz"))
-            cases = data.columns.sample(rows, replace=True, random_state=0)
-            cases.to_csv(Path(folder, "new.csv"), index=False)
-            before = command("released.npz", package=release)
-            full, bare = command("model.npz"), command("model.npz", "--no-reasons")
+        for title, cases in _saved_blends(folder):
+            whole = [_decide(folder, "model.npz"), _decide(folder, "model.npz", "--no-reasons")]
             loaded = load_policy(Path(folder, "model.npz"))
             alone = [_one_case(loaded, cases, reasons) for reasons in (False, True)]
-            figures = before, full, bare, bare / before, *alone
-            yield f"{title}, {rows:,} × {cases.shape[1]}", *(f"{figure:.2f}" for figure in figures)
+            yield title, *(f"{figure:.2f}" for figure in (*whole, *alone))
+
+
+def beside(other, rows=100_000):
+    with tempfile.TemporaryDirectory() as folder:
+        for title, _ in _saved_blends(folder, int(rows)):
+            theirs = _decide(folder, "format_3.npz", package=Path(other).resolve())
+            ours = _decide(folder, "model.npz", "--no-reasons")
+            print(f"{title}: {theirs:.1f} s there, {ours:.1f} s here: {ours / theirs:.2f} times")
 
 
 def _one_case(policy, cases, reasons):
@@ -156,3 +165,7 @@ def _one_case(policy, cases, reasons):
 
     records = cases[:200].to_dict("records")
     return 1000 * min(seconds(one_by_one) for _ in range(2)) / len(records)
+
+
+if __name__ == "__main__":
+    beside(*sys.argv[1:])
