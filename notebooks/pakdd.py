@@ -17,7 +17,7 @@
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/pakdd.ipynb out.ipynb -p fn_cost "0.5 * credit_line" -p realizations 20`.
-# > That takes about two minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
+# > That takes about three minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "lost_profit"  # a number, or a formula over the features and credit_line

@@ -17,7 +17,7 @@
 # one case on both sides, and it can let the model learn from the future.
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
-# > `papermill notebooks/when_a_split_flatters.ipynb out.ipynb -p realizations 5`.
+# > `papermill notebooks/when_a_split_flatters.ipynb out.ipynb -p realizations 10`.
 # > [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
