@@ -171,9 +171,7 @@ alt = "The share of loans refused. With dropout off, deeper networks refuse ever
 show.curves(bias["refused"], "hidden layers", f"loans refused (%; {closest.splits})", alt)
 
 # %%
-caption = (
-    f"One network: test loans refused and test savings, in %, over {closest.splits}."
-)
+caption = f"One network, by hidden layers: loans refused and savings in %, over {closest.splits}."
 show.table(pd.concat(bias, axis=1), caption, 1)
 
 # %% tags=["remove-input"]
