@@ -20,11 +20,11 @@ from edcpaper.data.catalogue import Source
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.formulas import Formula
 from edcpaper.data.public import DataSet
+from edcpaper.data.times import ANY_DATE
 from edcpaper.models.groups import group_numbers
 
 FEWEST = 20  # rows of each class, so that each of the three parts holds some
-YEAR_FIRST = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
-YEAR_LAST = r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}(?: .+)?"
+ISO_FORM = r"\d{4}-\d\d(?:-\d\d(?:[ T].+)?)?"  # as in 2024-03 and 2024-03-31 09:00
 Names = str | Sequence[str] | None
 
 
@@ -124,14 +124,15 @@ def _as_dates(values: pd.Series) -> pd.Series:
     texts = pd.Series(values.dropna().unique()).astype(str)
     if kind_of(values) != "category" or "group" in words_of(str(values.name)):
         return values
-    if len(texts) and texts.str.fullmatch(YEAR_LAST).all():
+    if texts.str.fullmatch(ISO_FORM).all():
+        dates = pd.to_datetime(values.astype(object), format="ISO8601", utc=True, errors="coerce")
+        if dates.count() == values.count():
+            return dates
+    if len(texts) and texts.str.fullmatch(ANY_DATE).all():
         raise ValueError(
             f"split_by {values.name!r} holds dates as text, such as {texts[0]!r}, whose order is "
             "not certain. Convert them with pd.to_datetime, or read the file with load_table."
         )
-    if texts.str.fullmatch(YEAR_FIRST).all():
-        dates = pd.to_datetime(values.astype(object), format="ISO8601", utc=True, errors="coerce")
-        return dates if dates.count() == values.count() else values
     return values
 
 

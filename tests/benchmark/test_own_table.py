@@ -92,14 +92,22 @@ def test_under_a_time_the_test_rows_are_the_latest_and_the_splits_differ(loans):
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m"])
-def test_dates_that_are_text_split_as_dates_do_or_are_refused(loans, form):
+def test_dates_that_are_text_split_as_dates_do(loans, form):
     texts = pd.date_range("2020", periods=ROWS).strftime(form)
     as_dates = saved(loans.assign(opened=pd.to_datetime(texts)), {}, split_by="opened")
     assert saved(loans.assign(opened=texts), {}, split_by="opened").equals(as_dates)
+
+
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y", "%Y/%m/%d %H:%M", "%Y.%m.%d %H:%M:%S", "%d.%m.%Y, %H:%M", "%d %b %Y"]
+)
+def test_other_dates_that_are_text_never_pass_for_groups(loans, form):
+    loans["opened"] = pd.date_range("2020", periods=ROWS).strftime(form)
     with pytest.raises(ValueError, match="Convert them with pd.to_datetime"):
-        saved(
-            loans.assign(opened=pd.to_datetime(texts).strftime("%d/%m/%Y")), {}, split_by="opened"
-        )
+        saved(loans, {}, split_by="opened")
+    loans.loc[0, "opened"] = "unknown"
+    with pytest.raises(ValueError, match="'opened' looks like a time"):
+        saved(loans, {}, split_by="opened")
 
 
 def test_copies_are_kept_together_unless_a_protocol_is_named():

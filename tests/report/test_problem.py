@@ -124,7 +124,9 @@ def test_the_usual_spellings_of_a_time_hold_out_the_latest_rows(read, form):
     assert DAYS[held_out].min() > DAYS[~held_out].max()
 
 
-@pytest.mark.parametrize("name, form", [("issued", "%B"), ("month", "%m"), ("cohort", "FY%Y")])
+@pytest.mark.parametrize(
+    "name, form", [("issued", "%B"), ("month", "%m"), ("cohort", "FY%Y"), ("issued", "%m/%y")]
+)
 def test_a_time_of_uncertain_order_stops_the_run(read, name, form):
     with pytest.raises(ValueError, match=f"'{name}' looks like a time"):
         read(PLAIN.assign(**{name: DAYS.dt.strftime(form).array}), split_by=name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import calendar
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +10,10 @@ import pandas as pd
 from edcpaper.benchmark.screening.columns import ENTITIES, ID_WORDS, words_of
 from edcpaper.data.encoding import kind_of
 from edcpaper.data.levels import as_levels
-from edcpaper.data.times import as_days
+from edcpaper.data.times import ANY_DATE, MONTH, as_days
 
 TIME_WORDS = {*"date dt day week month quarter year period time timestamp vintage yyyymm".split()}
 CYCLES = {"quarter": 4, "month": 12, "period": 13, "day": 31, "week": 53}  # then it starts again
-MONTHS = "|".join([*calendar.month_name[1:], *calendar.month_abbr[1:], "Sept"])
 YEAR = "(?:19[5-9]|20[0-9])[0-9]"
 DIGITS = {  # spellings of a time that a reader of files must leave as numbers, or as codes
     "%Y": YEAR,
@@ -25,9 +23,11 @@ DIGITS = {  # spellings of a time that a reader of files must leave as numbers, 
     "%Y.%m": YEAR + r"\.[0-9]{2}",
     "%m%Y": "[0-9]{1,2}" + YEAR,
 }
-NAMED_MONTH = rf"(?i)(?:^|[\W\d_])(?:{MONTHS})(?:$|[\W\d_])"
-NUMBERED_PERIOD = (
-    rf"(?i)^(?:FY ?|[QHW][0-9]+\W?|[0-9]{{1,2}}\W)?{YEAR}(?:\W?[QHWMP]?[0-9]{{1,2}}){{0,2}}$"
+TIME_LIKE = (  # text that is probably a time, though its order may not be certain
+    rf"^(?:{ANY_DATE})$",
+    rf"(?:^|[\W\d_]){MONTH}(?:$|[\W\d_])",
+    rf"(?i)^(?:FY ?|[QHW][0-9]+\W?|[0-9]{{1,2}}\W)?{YEAR}(?:\W?[QHWMP]?[0-9]{{1,2}}){{0,2}}$",
+    "^(?:0[1-9]|1[0-2])/[0-9]{2}$",  # a month and a short year
 )
 
 MOST_TESTED = 12  # periods of a backtest
@@ -51,7 +51,7 @@ def times_of(name: str, values: pd.Series) -> pd.Series | None:
     if kind != "category" and words & (TIME_WORDS | {"days"}) and _counts_up(values, words):
         return values if kind == "number" else pd.Series(as_days(values, kind))
     text = as_levels(values.drop_duplicates())
-    spelt_as_time = text.str.contains(NAMED_MONTH) | text.str.contains(NUMBERED_PERIOD)
+    spelt_as_time = np.any([text.str.contains(pattern) for pattern in TIME_LIKE], axis=0)
     if named_as_time or spelt_as_time.mean() > 0.8:
         raise ValueError(
             f"split_by {name!r} looks like a time, but the order of values such as "
