@@ -125,7 +125,7 @@ show.say(
     f" are {show.difference(fair['depth'])}.\n",
     f"- **Ensembles.** With five networks in place of one, savings over the three depths are {show.difference(flattered['an ensemble'])} at"
     f" random. By family they are {show.difference(fair['an ensemble'])}.\n\n",
-    f"The split is worth at least {drop.min():.0f} points. The largest of these four effects is {largest:.1f}.",
+    f"The split is worth at least {drop.min():.1f} points. The largest of these four effects is {largest:.1f}.",
     networks["by family"].advice(*fair.values()),
 )
 

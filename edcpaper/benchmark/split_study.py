@@ -18,7 +18,6 @@ SPLITS = {  # for each data set, the protocols by the names that the chapter giv
 CONTROL = "logistic + BMR"
 MODELS = (suite.BLEND, "forest + BMR", suite.DEFAULTS, CONTROL)
 LAYERS = (1, 4, 7)
-DEPTH_REALIZATIONS = 10
 
 
 def _models(data: str, protocol: str, **settings: Any) -> Experiment:
@@ -33,10 +32,8 @@ def _depths(protocol: str, **settings: Any) -> Experiment:
 
 def plan() -> list[tuple[Experiment, int]]:
     """The runs that neither the leaderboard nor Table V makes."""
-    return [
-        (_models("hotel", "capped"), suite.REALIZATIONS),
-        (_depths("groups"), DEPTH_REALIZATIONS),
-    ]
+    experiments = (_models("hotel", "capped"), _depths("groups"))
+    return [(experiment, suite.REALIZATIONS) for experiment in experiments]
 
 
 def _both(experiments: dict[str, Experiment], realizations: int | None) -> dict[str, Results]:
