@@ -182,7 +182,8 @@ show.boundaries(train.features[:500], train.positive[:500], window, regions, alt
 #   plain or weighted by class, whichever costs less on separate validation cases.
 # - The **two-step** rules estimate $p$, and then take the lowest of the three lines. They estimate it by logistic regression,
 #   by boosted trees, or by [the blend](../book/library.md#probabilities-first-then-the-cheaper-decision) of
-#   `MinimumRiskClassifier`. Unlike the others, they are told the costs of every new case.
+#   `MinimumRiskClassifier`. All three are calibrated by cross-validation. The trees have [the leaderboard's settings](stronger_baselines.ipynb#the-field):
+#   the validation cases stop them, and choose their size. Unlike the others, these three are told the costs of every new case.
 #
 # The *exact optimum* is the Bayes rule, with the true chances.
 # The SVM and the logistic model get [the same prepared inputs](stronger_baselines.ipynb) as the networks, so their boundaries

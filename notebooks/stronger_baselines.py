@@ -69,7 +69,8 @@ costs = dict(fp_cost=fp_cost, fn_cost=fn_cost, tp_cost=tp_cost, tn_cost=tn_cost)
 # - **The same knowledge.** On those two sets, every method that samples or holds out rows by itself is told which rows belong together:
 #   the blend, the network and the forest. The others rely on the validation rows, which are split off in the same way as the test rows.
 # - **The same care.** Each of the three boosters adds trees until its loss on the validation rows has not fallen for ten rounds, up to 300.
-#   Like the blend's, each has a penalty on its leaves and tries 30 % of the inputs at each cut.
+#   Like the blend's, each has a penalty on its leaves and tries 30 % of the inputs at each cut. On a table of three columns or fewer,
+#   where that is less than one column, the validation rows may choose all of them instead.
 # - **A cap.** On Taiwan Cards, Hotel Bookings, Lending Club and KDD-98, each realization first draws 10,000 rows.
 #
 # ## The ranking
@@ -141,7 +142,6 @@ show.say(
 
 # %% [markdown]
 # The synthetic sets are not ranked. Their costs span many orders of magnitude, which can derail the two boosters that train on them.
-# Trying 30 % of the inputs does not suit them either, since there are only two.
 #
 # The next figure sets the blend and the network against the best rival on each set. That rival is picked with hindsight, by
 # its test mean, which favours the rivals. The bars are 95 % intervals, widened because the splits share rows, but not for the number of sets.
@@ -170,7 +170,7 @@ show.say(*(standing(name, lead) for name, lead in leads.items()))
 # %% [markdown]
 # ### Savings against time
 #
-# A rival is charged for both of its settings. The times are processor time, not time on the clock. They were taken in several runs on
+# A rival is charged for all of its settings. The times are processor time, not time on the clock. They were taken in several runs on
 # busy machines, which slows a processor too, so read them as rough.
 
 # %% tags=["hide-input"]

@@ -30,9 +30,10 @@ OURS = "CheapestActionClassifier"
 PAPER_A = "Paper A, no review"
 PAPER_B = "Paper B, RejectClassifier"
 BLEND = "two-step, blend"
+BOOSTING = "two-step, boosting"
 TWO_STEP = {
     "two-step, logistic": "logistic regression",
-    "two-step, boosting": "boosted trees",
+    BOOSTING: "boosted trees",
     BLEND: "blend",
 }
 OPTIMUM = "exact optimum"
@@ -47,8 +48,10 @@ def review_table(data: str, review: Review | None = None, **settings: Any) -> Ex
     if data in PROBLEMS:
         policies[OPTIMUM] = data
     review = review or REVIEWS[data]
-    rules = [ReviewRule(name, p, review, suite.NETWORK) for name, p in policies.items()]
-    return suite.experiment(data, rules, **settings)
+    rules = {name: ReviewRule(name, p, review, suite.NETWORK) for name, p in policies.items()}
+    [booster] = [rival for rival in suite.rivals(data) if rival.learner == "boosting"]
+    rules[BOOSTING] = replace(rules[BOOSTING], candidates=booster.candidates)
+    return suite.experiment(data, [*rules.values()], **settings)
 
 
 def plan() -> list[tuple[Experiment, int]]:

@@ -14,6 +14,7 @@ from edcpaper.benchmark.methods.rivals import Rival, Settings
 from edcpaper.benchmark.screening.families import find_families
 from edcpaper.data.catalogue import Source, load, source
 from edcpaper.data.public import DataSet
+from edcpaper.data.synthetic import PROBLEMS
 from edcpaper.experiments import cells, paper_a
 from edcpaper.experiments.experiment import Experiment
 from edcpaper.experiments.methods.base import Method
@@ -66,6 +67,8 @@ SMOOTHER = _of(**dict(NETWORK) | {"activation": "tanh", "dropout": 0.0})
 # Every booster stops on the validation rows, and is regularised as the blend's is.
 BOOSTING = dict(learning_rate=0.1, max_iter=300, n_iter_no_change=10, max_features=0.3)
 XGBOOST = dict(n_estimators=300, early_stopping_rounds=10, reg_lambda=1.0, colsample_bynode=0.3)
+COLUMN_SAMPLING = ("max_features", "colsample_bynode")
+NARROW = 3  # columns, of which 30 % is less than one
 # The last two need their other settings: with empulse's own, they save nothing on some sets.
 BASELINES = (
     Rival("logistic + BMR", "logistic", (_of(C=0.03), _of(C=3.0))),
@@ -92,11 +95,33 @@ BASELINES = (
 NETWORKS = (Rival(DEFAULTS, "network", (NETWORK,)), Rival(TUNED, "network", (NETWORK, SMOOTHER)))
 
 
+def rivals(data: str, own: Source | None = None) -> tuple[Rival, ...]:
+    """The six baselines for a table. On a narrow one, a booster may also try every column.
+
+    Neither way suits all such tables: CSBoost derails on one synthetic problem under each.
+    """
+    if own and own.read:
+        narrow = len(own.read().features.columns) <= NARROW
+    else:
+        narrow = data in PROBLEMS
+    return tuple(map(_with_every_column, BASELINES)) if narrow else BASELINES
+
+
+def _with_every_column(rival: Rival) -> Rival:
+    """The rival with a further candidate for each one that draws its columns by lot."""
+    more = tuple(
+        tuple((name, 1.0 if name in COLUMN_SAMPLING else value) for name, value in settings)
+        for settings in rival.candidates
+        if dict(settings).keys() & COLUMN_SAMPLING
+    )
+    return replace(rival, candidates=rival.candidates + more)
+
+
 def contest(data: str, protocol: str = "random", **settings: Any) -> Experiment:
     """Six baselines and the improved network. `settings` are costs and the seed."""
     width = 150 if data == "hmeq" else 10  # one of the paper's own networks, to see what it loses
     papers = (paper_a.shallow(data, width, "linear"),) if data in NEIGHBOUR_SETS else ()
-    return Experiment(data, (*BASELINES, *NETWORKS, *papers), protocol=protocol, **settings)
+    return Experiment(data, (*rivals(data), *NETWORKS, *papers), protocol=protocol, **settings)
 
 
 def experiment(
@@ -124,7 +149,8 @@ def _with_families(name: str) -> Source:
 
 def field(data: str, protocol: str | None = None, **settings: Any) -> Experiment:
     """The leaderboard's eight methods. `settings` are costs and the seed."""
-    return experiment(data, (*BASELINES, *NETWORKS[:1], Blended(BLEND)), protocol, **settings)
+    methods = (*rivals(data, settings.get("own")), *NETWORKS[:1], Blended(BLEND))
+    return experiment(data, methods, protocol, **settings)
 
 
 def plan() -> list[tuple[Experiment, int]]:

@@ -133,6 +133,22 @@ def test_every_booster_stops_early_on_noise():
     assert fitted("CSBoost", trial).estimator_.get_booster().num_boosted_rounds() < 60
 
 
+@pytest.mark.parametrize("columns, shares", [(3, {0.3, 1.0}), (4, {0.3})])
+def test_on_a_narrow_table_the_boosters_may_try_every_column(columns, shares):
+    data = DataSet(pd.DataFrame(np.eye(columns)), np.arange(columns) > 1)
+    methods = suite.field("mine", own=Source("mine", "", "1", "3", read=lambda: data)).methods
+    boosters = [method for method in methods if "oost" in method.name]
+    for booster, name in zip(boosters, ["max_features"] * 2 + ["colsample_bynode"], strict=True):
+        assert {dict(settings)[name] for settings in booster.candidates} == shares
+
+
+def test_csboost_comes_near_the_others_on_two_columns():
+    experiment = suite.field("synthetic_1")
+    [booster] = [method for method in experiment.methods if method.name == "CSBoost"]
+    [row] = rivals.Rival.evaluate([booster], experiment.trial(0))
+    assert row["savings"] > 0.7
+
+
 def test_the_forest_samples_whole_groups_and_the_network_is_given_them(monkeypatch):
     trial = grouped_trial()
     trees = fitted("forest + BMR", trial).estimators_

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.svm import LinearSVC
 
 from edcpaper.arguments import check_range
-from edcpaper.benchmark.methods.rivals import Settings
+from edcpaper.benchmark.methods.learners import Inputs
+from edcpaper.benchmark.methods.rivals import HELD_OUT, Settings, inputs_of
 from edcpaper.blend.minimum_risk import MinimumRiskClassifier
 from edcpaper.blend.review import cheapest_within
 from edcpaper.blend.two_step import calibrated_learners
@@ -70,21 +71,26 @@ class ReviewRule(Method):
     policy: str
     review: Review
     network: Settings
+    candidates: tuple[Settings, ...] = ((),)  # of a two-step learner; validation rows choose one
 
     @classmethod
     def evaluate(cls, methods: Sequence[Self], trial: Trial) -> list[Measures]:
         rows = []
         for method in methods:
-            policy, test = method._fit(trial), trial.test
-            bills = method.review.costs(test.costs, test.positive).to_numpy()
+            policy = method._fit(trial)
             actions = [policy(1)]
             if method.policy not in ("paper_a", "rejecting"):  # these cannot rank their reviews
                 actions += [policy(capacity) for capacity in CAPACITIES]
-            cost, *curve = (np.choose(chosen, bills.T).mean() for chosen in actions)
+            cost, *curve = (method._bill(trial.test, chosen) for chosen in actions)
             rows.append({"cost": cost, "reviewed": np.mean(actions[0] == REVIEWING)})
             if curve:
                 rows[-1]["curve"] = curve
         return rows
+
+    def _bill(self, part: Part, actions: NDArray[np.intp]) -> float:
+        """The mean cost of a case under these actions."""
+        bills = self.review.costs(part.costs, part.positive).to_numpy()
+        return float(np.choose(actions, bills.T).mean())
 
     def _fit(self, trial: Trial) -> Policy:
         train, test = trial.train, trial.test
@@ -113,12 +119,29 @@ class ReviewRule(Method):
             blend = MinimumRiskClassifier(random_state=seed)
             blend.fit(train.features, train.positive, groups=train.groups)
             return blend.probability(test.features)
-        scaling = "robust" if self.policy == "boosted trees" else "piecewise"  # as for `Rival`
-        encoder = Encoder("flag", scaling).fit(train.features)
+
+        def validation_cost(chances: dict[str, Floats]) -> float:
+            expected = self.review.costs(trial.validation.costs, chances["validation"])
+            return self._bill(trial.validation, bayes_policy(expected)(1))
+
+        inputs = inputs_of(trial, "robust" if self.policy == "boosted trees" else "piecewise")
+        tried = (self._calibrated(dict(each), trial, inputs, seed) for each in self.candidates)
+        return min(tried, key=validation_cost)["test"]
+
+    def _calibrated(
+        self, settings: dict[str, Any], trial: Trial, inputs: Inputs, seed: int
+    ) -> dict[str, Floats]:
+        """The held-out parts' chances, from a learner that calibrates itself on training folds."""
+        train = trial.train
         groups = group_numbers(train.groups, len(train.positive))
         learner = calibrated_learners(train.positive, seed, groups)[self.policy]
-        learner.fit(encoder.transform(train.features), train.positive)
-        return learner.predict_proba(encoder.transform(test.features))[:, 1]
+        learner.estimator.set_params(**settings)
+        stopping = {}
+        if "n_iter_no_change" in settings:
+            learner.estimator.set_params(early_stopping=True)
+            stopping = {"X_val": inputs["validation"], "y_val": trial.validation.positive}
+        learner.fit(inputs["train"], train.positive, **stopping)
+        return {part: learner.predict_proba(inputs[part])[:, 1] for part in HELD_OUT}
 
     def _rejecting(self, trial: Trial, seed: int) -> Policy:
         """Paper B's rule. Its plain SVM may seldom refuse, so the validation rows choose between
@@ -142,8 +165,7 @@ class ReviewRule(Method):
         x = encoder.transform(train.features)
         rules = [RejectClassifier(svm, n_repeats=3, random_state=seed) for svm in svms]
         rules = [rule.fit(x, train.positive, **costs) for rule in rules]
-        due = self.review.costs(validation.costs, validation.positive).to_numpy().T
-        best = min(rules, key=lambda rule: np.choose(actions(rule, validation), due).sum())
+        best = min(rules, key=lambda rule: self._bill(validation, actions(rule, validation)))
         return lambda _: actions(best, trial.test)
 
 
