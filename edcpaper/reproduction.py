@@ -53,7 +53,7 @@ def plans(reading: str = "written") -> dict[str, Plan]:
 
 def _closest() -> dict[str, Plan]:
     return {
-        "hmeq_deep": [(paper_a.deep_table("closest"), 60)],
+        "hmeq_deep": [(paper_a.deep_table("closest"), 100)],
         "telco": [(paper_a.shallow_table("telco", "closest"), 100)],
         "reject_option": [
             (paper_b.reject_table(data, reading="closest"), 100) for data in paper_b.DATA_SETS

@@ -37,7 +37,7 @@ recompute = False  # True: train again, whatever is stored
 import pandas as pd
 
 from edcpaper import show
-from edcpaper.experiments import claims, paper_a, scorecard
+from edcpaper.experiments import claims, intervals, paper_a, scorecard
 from edcpaper.experiments.cells import Results
 
 show.check_parameters(globals())
@@ -153,7 +153,7 @@ for rule in ("addition", "vote"):
 # ## What we learned
 
 # %% tags=["remove-input"]
-clear = effects[(effects["low"] > 0) | (effects["high"] < 0)]
+clear = effects[effects.apply(intervals.is_clear, axis=1)]
 written = deep.get("as written")  # the benchmarks, too, learn from half of the rows
 show.say(
     f"- {show.gain(claims.gain(shallow, written.best()), 'the ensemble that validates best')}"
