@@ -5,7 +5,9 @@ Run it on a quiet machine. `make benchmark ONLY=grids` measures one section.
 
 import multiprocessing
 import os
+import re
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -32,6 +34,7 @@ from edcpaper.experiments.runner import run
 from edcpaper.experiments.workers import one_thread
 
 ROOT = Path(__file__).parents[2]
+SUGGESTED = r"`papermill \S+ out\.ipynb ([^`]+)`"
 CONTENDERS = {
     "edcpaper": contenders.engine,
     "plain `torch.nn` loop": contenders.plain_loop,
@@ -177,11 +180,11 @@ def one_job(experiment):
     return peak_mb()
 
 
-def papermill(notebook, folder, parameters):
-    words = [word for name, value in parameters.items() for word in ("-p", name, str(value))]
-    command = [sys.executable, "-m", "papermill", ROOT / f"notebooks/{notebook}.ipynb", "out.ipynb"]
-    seconds, _ = timed(subprocess.run, command + words, cwd=folder, check=True, capture_output=True)
-    return f"{seconds:.0f} s, {peak_mb(resource.RUSAGE_CHILDREN):.0f} MB"
+def papermill(chapter, folder, flags):
+    notebook = chapter.with_suffix(".ipynb")
+    command = [sys.executable, "-m", "papermill", notebook, notebook.name, *shlex.split(flags)]
+    seconds, _ = timed(subprocess.run, command, cwd=folder, check=True, capture_output=True)
+    return f"{seconds:.0f}", f"{peak_mb(resource.RUSAGE_CHILDREN):.0f}"
 
 
 def scaling():
@@ -218,22 +221,12 @@ def scaling():
 
 
 def reruns():
-    """Notebooks under papermill, from start to finish"""
-    yield "Work", "Time, and the largest process"
+    """The rerun that each chapter suggests, under papermill on two cores, by the clock"""
+    yield "Chapter", "Parameters", "Seconds", "Largest process, MB"
     with tempfile.TemporaryDirectory() as folder:
-        for title, notebook, parameters in (
-            (
-                "`pakdd`, new costs, 20 realizations",
-                "pakdd",
-                {"fn_cost": "0.5 * credit_line", "realizations": 20},
-            ),
-            (
-                "`reject_option`, new costs, 100 realizations",
-                "reject_option",
-                {"positive_reject_cost": 0.2},
-            ),
-        ):
-            yield title, apart(papermill, notebook, folder, parameters)
+        for chapter in sorted((ROOT / "notebooks").glob("*.py")):
+            for flags in re.findall(SUGGESTED, chapter.read_text("utf-8")):
+                yield f"`{chapter.stem}`", f"`{flags}`", *apart(papermill, chapter, folder, flags)
 
 
 def main(only):
