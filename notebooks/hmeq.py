@@ -20,7 +20,7 @@
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/hmeq.ipynb out.ipynb -p fn_cost "0.6 * LOAN" -p reading closest -p depths few -p realizations 10`.
-# > That takes about four minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
+# > That takes about three minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "0.15 * LOAN"  # a number, or a formula over the numeric columns

@@ -19,7 +19,7 @@
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/stronger_baselines.ipynb out.ipynb -p data pakdd -p fp_cost 200 -p realizations 10`.
-# > [Rerunning](../book/rerunning.md) has the details.
+# > That takes three or four minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 data = "all"  # or one data set's name, such as pakdd
@@ -107,7 +107,7 @@ elif lead["high"] < 0:
 apart = ranking["mean rank"] - ranking["mean rank"].min() >= ranking.attrs["critical"]
 show.say(
     f"**By mean rank, the blend is number {place[blend]:.0f} of {len(ranking)}, and the network number {place[network]:.0f}.**",
-    f"Of the blend's seven competitors, {lead.name} saves most. Beside that, the blend's savings are {show.difference(lead)}.",
+    f"Of the blend's seven competitors, the one that saves most is {lead.name}. Beside that, the blend's savings are {show.difference(lead)}.",
     verdict,
     board.advice(),
     f"\n\nTwo mean ranks must be {ranking.attrs['critical']:.1f} places apart before chance is an unlikely cause. That is the"

@@ -20,7 +20,7 @@
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/synthetic.ipynb out.ipynb -p fn_cost "exp(x1 / 2)" -p realizations 20`.
-# > That takes about three minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
+# > That takes three or four minutes on two cores. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 fp_cost = "1"  # a number, or a formula over x1 and x2

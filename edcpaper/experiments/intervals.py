@@ -11,7 +11,7 @@ from edcpaper.experiments.paper_b import DATA_SETS
 from edcpaper.show.text import counted
 
 WORTH_READING = 10  # splits; the spread of fewer is itself little more than a guess
-PLENTY = 20  # splits; past this, no chapter asks for more
+PLENTY = 20  # splits; from here on, a chapter speaks of more only if they would help
 MOST = 100  # splits, as in the papers
 
 
@@ -67,7 +67,7 @@ def splits_needed(found: pd.Series, shared: float) -> int | None:
 
 def advice(*findings: pd.Series, data: str, protocol: str = "random") -> str:
     """One sentence, if some paired differences are undecided for want of splits. Otherwise none."""
-    undecided = [found for found in findings if found["n"] < PLENTY and not is_clear(found)]
+    undecided = [found for found in findings if not is_clear(found)]
     if not undecided:
         return ""
     count = int(min(found["n"] for found in undecided))
@@ -84,9 +84,9 @@ def advice(*findings: pd.Series, data: str, protocol: str = "random") -> str:
             f"{start} set `realizations` to about {WORTH_READING} for an interval worth reading, "
             "though a gap this small may stay undecided however many you run."
         )
-    return (
-        f"More than these {count} splits would not settle it: the gap is small beside its spread."
-    )
+    if count < PLENTY:
+        return f"A gap so small beside its spread would probably stay undecided at {MOST} splits."
+    return ""
 
 
 def against(table: pd.DataFrame, reference: str, data: str) -> pd.DataFrame:
