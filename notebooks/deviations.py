@@ -20,7 +20,7 @@
 #
 # > **Run it and change it.** In Jupyter, edit the cell below and run all cells. From a shell:
 # > `papermill notebooks/deviations.ipynb out.ipynb -p realizations 10`. That reads the first ten splits of each study, and shows how much less
-# > they can tell. `-p recompute True` would train them again, in about five minutes a split on two cores. [Rerunning](../book/rerunning.md) has the details.
+# > they can tell. `-p recompute True` would train them again, in about six minutes of processor time a split. [Rerunning](../book/rerunning.md) has the details.
 
 # %% tags=["parameters"]
 realizations = None  # None: all that are shipped
@@ -205,7 +205,7 @@ tried = {
     "masks and more rows": closest,
 }
 single, count = deviations.single_networks(tried)
-caption = f"One network: mean test savings in % on the same {show.counted(count)}."
+caption = f"One network: mean test savings in % over {show.counted(count)}, the same in all our columns."
 show.table(single, caption, 1)
 
 # %% tags=["remove-input"]
